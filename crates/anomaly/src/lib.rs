@@ -1,0 +1,1 @@
+//! Matched subspace detection of targets in GARCH clutter.

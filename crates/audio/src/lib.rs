@@ -1,0 +1,1 @@
+//! Audio files and pipes, resampling, corpora and mixing.

@@ -1,0 +1,1 @@
+//! GARCH and decision-directed speech enhancement.

@@ -1,0 +1,1 @@
+//! Runs garchkit's experiments from TOML files.

@@ -1,0 +1,1 @@
+//! The causal GARCH random field over rows, columns and layers.

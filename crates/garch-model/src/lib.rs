@@ -1,0 +1,4 @@
+//! GARCH models of series, spectra and random fields.
+
+pub mod field;
+pub mod spectral;

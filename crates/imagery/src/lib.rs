@@ -1,0 +1,1 @@
+//! Reads images, YOLO labels and XTF side-scan files.

@@ -1,0 +1,1 @@
+//! garchkit's speech enhancer as a LADSPA plug-in.

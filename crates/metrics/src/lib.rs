@@ -1,0 +1,1 @@
+//! Objective measures of speech quality and intelligibility.

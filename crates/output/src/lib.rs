@@ -1,0 +1,1 @@
+//! Safe file writing, and tables that keep text as text.

@@ -1,0 +1,1 @@
+//! Run-time SIMD dispatch and vector maths for garchkit.

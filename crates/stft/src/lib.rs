@@ -1,0 +1,1 @@
+//! Streaming short-time Fourier analysis and synthesis.
