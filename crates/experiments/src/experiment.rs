@@ -1,0 +1,33 @@
+//! The contract that each kind of experiment fulfils.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::report::Report;
+use crate::results::{Run, Saved};
+use crate::source::Source;
+
+/// The settings of one kind of experiment: its TOML file, less the keys that every file has.
+///
+/// Implementers deny unknown fields. The settings are stored in the manifest as JSON, defaults
+/// included, and read back from there to redraw a report.
+pub trait Experiment: Serialize + DeserializeOwned {
+    /// The work that the settings ask for. A dry run prints it.
+    type Plan: Display;
+
+    /// Applies `--corpus`. The path is absolute.
+    fn set_corpus(&mut self, folder: PathBuf);
+
+    /// Checks the settings and finds the inputs, before any work and without writing anything.
+    fn plan(&self, source: &Source) -> Result<Self::Plan>;
+
+    /// Does the work, and saves all that [`Experiment::report`] needs.
+    fn compute(&self, plan: Self::Plan, run: &Run) -> Result<()>;
+
+    /// Draws tables, figures and audio players from the saved results alone.
+    fn report(&self, saved: &Saved, report: &mut Report) -> Result<()>;
+}

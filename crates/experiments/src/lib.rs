@@ -1,1 +1,0 @@
-//! Runs garchkit's experiments from TOML files.

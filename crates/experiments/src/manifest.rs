@@ -1,0 +1,78 @@
+//! The record of what a folder of results was made from.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::source::Header;
+
+pub const MANIFEST_FILE: &str = "manifest.json";
+/// The version of every file in a folder of results.
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format_version: u32,
+    pub program_version: String,
+    pub experiment: Header,
+    /// The settings with their defaults filled in, seeds among them.
+    pub config: Value,
+    /// The SHA-256 of each input file, by its name.
+    pub inputs: BTreeMap<String, String>,
+    /// What failed without stopping the run.
+    pub problems: Vec<String>,
+    /// The files that the computation saved.
+    pub results: Vec<PathBuf>,
+    /// The files drawn from those.
+    pub report: Vec<PathBuf>,
+}
+
+impl Manifest {
+    pub fn new(experiment: Header, config: &impl Serialize) -> Result<Self> {
+        Ok(Self {
+            format_version: FORMAT_VERSION,
+            program_version: env!("CARGO_PKG_VERSION").to_owned(),
+            experiment,
+            config: serde_json::to_value(config)?,
+            inputs: BTreeMap::new(),
+            problems: Vec::new(),
+            results: Vec::new(),
+            report: Vec::new(),
+        })
+    }
+
+    pub fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(MANIFEST_FILE);
+        let parse = || -> Result<Self> {
+            let value: Value = serde_json::from_slice(&fs::read(&path)?)?;
+            let version = &value["format_version"];
+            ensure!(
+                *version == FORMAT_VERSION,
+                "its format version is {version}, and this program reads {FORMAT_VERSION}"
+            );
+            Ok(serde_json::from_value(value)?)
+        };
+        parse().with_context(|| format!("cannot read {}", path.display()))
+    }
+}
+
+/// The SHA-256 of a file, as `sha256sum` prints it.
+pub fn hash_file(path: &Path) -> io::Result<String> {
+    let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
+    let mut hasher = Sha256::new();
+    loop {
+        let block = reader.fill_buf()?;
+        if block.is_empty() {
+            return Ok(hex::encode(hasher.finalize()));
+        }
+        hasher.update(block);
+        let length = block.len();
+        reader.consume(length);
+    }
+}

@@ -1,0 +1,128 @@
+//! How an experiment saves its results, and how its report reads them back.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::manifest::{Manifest, hash_file};
+
+/// A computation under way. Its files are published only if it and its report succeed.
+pub struct Run {
+    staging: PathBuf,
+    bar: ProgressBar,
+    inputs: Mutex<BTreeMap<String, String>>,
+    problems: Mutex<Vec<String>>,
+}
+
+impl Run {
+    pub fn new(staging: &Path) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")
+            .expect("the template is valid");
+        Self {
+            staging: staging.to_owned(),
+            bar: ProgressBar::hidden()
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
+            inputs: Mutex::default(),
+            problems: Mutex::default(),
+        }
+    }
+
+    /// Where to write the result `name`, which may hold `/`. Its folder is created.
+    pub fn path(&self, name: &str) -> Result<PathBuf> {
+        path_in_created_folder(&self.staging, Path::new(name))
+    }
+
+    pub fn save_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        let mut json = serde_json::to_vec(value)?;
+        json.push(b'\n');
+        fs::write(self.path(name)?, json).with_context(|| format!("cannot write {name}"))
+    }
+
+    /// Starts the progress bar on standard error over again.
+    pub fn progress(&self, step_count: usize) -> ProgressBar {
+        self.bar.reset();
+        self.bar.set_length(step_count as u64);
+        self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        self.bar.clone()
+    }
+
+    /// Puts a file's hash in the manifest, under a name that does not depend on the machine.
+    pub fn record_input(&self, name: impl Into<String>, path: &Path) -> Result<()> {
+        let hash = hash_file(path).with_context(|| format!("cannot read {}", path.display()))?;
+        self.inputs
+            .lock()
+            .expect("no holder panics")
+            .insert(name.into(), hash);
+        Ok(())
+    }
+
+    /// Says something on standard error, above the progress bar.
+    pub fn warn(&self, message: impl Display) {
+        // With standard error closed, there is nowhere left to complain.
+        let _ = self
+            .bar
+            .suspend(|| writeln!(io::stderr(), "warning: {message:#}"));
+    }
+
+    /// Names a failure that the rest of the run survives. The exit status will not be zero.
+    pub fn problem(&self, message: impl Display) {
+        self.warn(&message);
+        self.problems
+            .lock()
+            .expect("no holder panics")
+            .push(format!("{message:#}"));
+    }
+
+    /// Moves the hashes and problems into the manifest.
+    pub fn finish(self, manifest: &mut Manifest) {
+        self.bar.finish_and_clear();
+        manifest
+            .inputs
+            .extend(self.inputs.into_inner().expect("no holder panics"));
+        manifest
+            .problems
+            .extend(self.problems.into_inner().expect("no holder panics"));
+        manifest.problems.sort();
+        manifest.problems.dedup();
+    }
+}
+
+/// The results that a computation saved.
+pub struct Saved {
+    folder: PathBuf,
+}
+
+impl Saved {
+    pub fn new(folder: &Path) -> Self {
+        Self {
+            folder: folder.to_owned(),
+        }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    pub fn load_json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        let path = self.path(name);
+        let parse = || -> Result<T> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
+        parse().with_context(|| format!("cannot read {}", path.display()))
+    }
+}
+
+/// Joins `name` to `root`, and creates the folder that will hold it.
+pub fn path_in_created_folder(root: &Path, name: &Path) -> Result<PathBuf> {
+    let path = root.join(name);
+    let folder = path.parent().unwrap_or(root);
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    Ok(path)
+}
