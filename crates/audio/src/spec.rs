@@ -1,0 +1,154 @@
+//! The shape of a stream of audio, and the limits on it.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use crate::{Error, Result};
+
+/// The most channels that are read or written.
+pub const MAX_CHANNELS: usize = 64;
+/// The sample rates that are read, written and resampled.
+pub const SAMPLE_RATES_HZ: RangeInclusive<u32> = 1_000..=768_000;
+/// The longest audio that a header may claim. A stream that claims no length has no limit.
+pub const MAX_HOURS: u64 = 240;
+/// The most samples that are held in memory at once: 2 GiB, or nine hours of 16 kHz mono.
+pub const MAX_LOADED_SAMPLES: usize = 1 << 29;
+
+/// How one sample is stored. Depths in between, such as 20 bits, count as the next one up, and
+/// lossy formats, which have no depth, as `Int16`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// 8-bit integers.
+    Int8,
+    /// 16-bit integers.
+    Int16,
+    /// 24-bit integers.
+    Int24,
+    /// 32-bit integers.
+    Int32,
+    /// Single-precision floating point.
+    Float32,
+    /// Double-precision floating point.
+    Float64,
+    /// G.711 µ-law.
+    MuLaw,
+    /// G.711 A-law.
+    ALaw,
+}
+
+impl Encoding {
+    /// The integer encoding that holds `bits` bits.
+    pub(crate) fn integer(bits: u64) -> Result<Self> {
+        match bits {
+            1..=8 => Ok(Self::Int8),
+            9..=16 => Ok(Self::Int16),
+            17..=24 => Ok(Self::Int24),
+            25..=32 => Ok(Self::Int32),
+            _ => Err(Error::Unsupported(format!("{bits}-bit integer PCM"))),
+        }
+    }
+
+    pub(crate) fn bytes(self) -> usize {
+        match self {
+            Self::Int8 | Self::MuLaw | Self::ALaw => 1,
+            Self::Int16 => 2,
+            Self::Int24 => 3,
+            Self::Int32 | Self::Float32 => 4,
+            Self::Float64 => 8,
+        }
+    }
+
+    /// Whether samples are floating point, and so may lie past full scale.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Float32 | Self::Float64)
+    }
+}
+
+impl fmt::Display for Encoding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MuLaw => f.write_str("µ-law"),
+            Self::ALaw => f.write_str("A-law"),
+            Self::Float32 | Self::Float64 => write!(f, "{}-bit float", 8 * self.bytes()),
+            _ => write!(f, "{}-bit", 8 * self.bytes()),
+        }
+    }
+}
+
+/// Rate, channels and depth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spec {
+    /// Frames per second.
+    pub sample_rate_hz: u32,
+    /// Samples per frame.
+    pub channels: usize,
+    /// How samples are stored.
+    pub encoding: Encoding,
+    /// The loudspeaker of each channel, as WAV's `dwChannelMask`; 0 where none is stated.
+    pub speaker_mask: u32,
+}
+
+impl Spec {
+    /// A spec that assigns no loudspeakers.
+    pub fn new(sample_rate_hz: u32, channels: usize, encoding: Encoding) -> Self {
+        Self {
+            sample_rate_hz,
+            channels,
+            encoding,
+            speaker_mask: 0,
+        }
+    }
+
+    /// A spec from a header's claims, held to the limits.
+    pub(crate) fn checked(sample_rate_hz: u64, channels: u64, encoding: Encoding) -> Result<Self> {
+        if !(1..=MAX_CHANNELS as u64).contains(&channels) {
+            return Err(Error::Channels(channels));
+        }
+        Ok(Self::new(
+            checked_rate(sample_rate_hz)?,
+            channels as usize,
+            encoding,
+        ))
+    }
+
+    pub(crate) fn check_length(&self, frames: u64) -> Result<()> {
+        match frames.div_ceil(3600 * u64::from(self.sample_rate_hz)) {
+            ..=MAX_HOURS => Ok(()),
+            hours => Err(Error::Length(hours)),
+        }
+    }
+
+    /// Refuses NaN and infinity in `samples`, which begin at `first_frame` of their stream.
+    pub(crate) fn check_finite(&self, samples: &[f32], first_frame: u64) -> Result<()> {
+        // A pass with no early exit vectorises; only a failure pays for the search.
+        if samples
+            .iter()
+            .fold(true, |finite, sample| finite & sample.is_finite())
+        {
+            return Ok(());
+        }
+        let index = samples
+            .iter()
+            .take_while(|sample| sample.is_finite())
+            .count();
+        let frame = first_frame + (index / self.channels) as u64;
+        Err(Error::NotFinite {
+            frame,
+            channel: index % self.channels + 1,
+            seconds: frame as f64 / f64::from(self.sample_rate_hz),
+            value: samples[index],
+        })
+    }
+
+    /// Bytes per uncompressed frame.
+    pub(crate) fn frame_bytes(&self) -> usize {
+        self.channels * self.encoding.bytes()
+    }
+}
+
+pub(crate) fn checked_rate(sample_rate_hz: u64) -> Result<u32> {
+    u32::try_from(sample_rate_hz)
+        .ok()
+        .filter(|rate| SAMPLE_RATES_HZ.contains(rate))
+        .ok_or(Error::SampleRate(sample_rate_hz))
+}
