@@ -1,9 +1,22 @@
 //! The GARCH model of speech in the STFT domain (Cohen 2004, sections 3 and 4).
 
+mod fit;
+mod objective;
+mod process;
+
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
+pub use fit::{Fit, FitSettings, Outcome, Score, fit};
+pub use process::{filter, simulate};
+
+/// The greatest Σμ + Σδ that a fit returns. Speech presses against the paper's strict bound of 1.
+pub const MAX_PERSISTENCE: f64 = 0.9999;
+
 /// The density of a coefficient's real and imaginary parts, given its variance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Prior {
     /// exp(−v²)/√π.
     Gaussian,
@@ -11,6 +24,31 @@ pub enum Prior {
     Gamma,
     /// exp(−2|v|).
     Laplacian,
+}
+
+/// The density under which a fit maximises the likelihood: a [`Prior`], or Student's t.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Likelihood {
+    /// Equation 13.
+    #[default]
+    Gaussian,
+    /// See [`Prior::Gamma`].
+    Gamma,
+    /// See [`Prior::Laplacian`].
+    Laplacian,
+    /// The circular complex t density of unit variance, whose degrees of freedom are fitted too.
+    StudentT,
+}
+
+impl From<Prior> for Likelihood {
+    fn from(prior: Prior) -> Self {
+        match prior {
+            Prior::Gaussian => Self::Gaussian,
+            Prior::Gamma => Self::Gamma,
+            Prior::Laplacian => Self::Laplacian,
+        }
+    }
 }
 
 /// The parameters of equation 9, at any order:
@@ -25,7 +63,23 @@ pub struct Parameters {
     pub delta: Vec<f64>,
 }
 
+impl Parameters {
+    /// Σμ + Σδ: the share of a burst of power that outlasts one frame.
+    pub fn persistence(&self) -> f64 {
+        self.mu.iter().chain(&self.delta).sum()
+    }
+
+    fn order(&self) -> crate::Order {
+        crate::Order {
+            innovation_lags: self.mu.len(),
+            variance_lags: self.delta.len(),
+        }
+    }
+}
+
 /// A rectangle of the time-frequency plane within which the parameters are constant.
+///
+/// From one region to the next in time, a bin keeps its past powers and its past excesses λ − λmin.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Region {
     /// The frames that it covers.
