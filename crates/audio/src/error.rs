@@ -118,7 +118,7 @@ impl fmt::Display for Warning {
             } => {
                 write!(
                     f,
-                    "cut short: it holds {frames} of the {declared} samples that it declares"
+                    "cut short or damaged: it holds {frames} of the {declared} samples that it declares"
                 )
             }
             Self::CutShort {

@@ -121,10 +121,10 @@ impl Spec {
     /// Refuses NaN and infinity in `samples`, which begin at `first_frame` of their stream.
     pub(crate) fn check_finite(&self, samples: &[f32], first_frame: u64) -> Result<()> {
         // A pass with no early exit vectorises; only a failure pays for the search.
-        if samples
-            .iter()
-            .fold(true, |finite, sample| finite & sample.is_finite())
-        {
+        let largest_bits = fearless_simd::dispatch!(garchkit_simd::level(), _simd => {
+            samples.iter().fold(0, |largest, sample| sample.abs().to_bits().max(largest))
+        });
+        if f32::from_bits(largest_bits).is_finite() {
             return Ok(());
         }
         let index = samples

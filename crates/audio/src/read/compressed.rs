@@ -313,11 +313,11 @@ impl Trim {
         } else if let Some(edit) = edits.iter().find(|edit| edit.track_id == track.id) {
             Self::from_edit(edit, stream)
         } else {
+            // The length of a bare MP3 or AAC stream is only estimated.
+            let is_stated = !matches!(stream.codec, CODEC_ID_MP3 | CODEC_ID_AAC);
             Self::new(
                 0,
-                track
-                    .num_frames
-                    .filter(|&frames| frames > 0 && stream.codec != CODEC_ID_MP3),
+                track.num_frames.filter(|&frames| frames > 0 && is_stated),
                 0,
             )
         }

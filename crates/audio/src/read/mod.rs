@@ -11,9 +11,9 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
-use symphonia::core::io::ReadOnlySource;
+use symphonia::core::io::{MediaSource, ReadOnlySource};
 
-use crate::{Container, Error, MAX_LOADED_SAMPLES, Result, Spec, Warning, resample};
+use crate::{Container, Encoding, Error, MAX_LOADED_SAMPLES, Result, Spec, Warning, resample};
 use compressed::CompressedDecoder;
 use pcm::PcmDecoder;
 pub(crate) use signature::Signature;
@@ -54,7 +54,7 @@ impl Reader {
     pub fn from_pipe(mut pipe: impl Read + Send + Sync + 'static) -> Result<Self> {
         let opening = Signature::read_opening(&mut pipe)?;
         let signature = Signature::of(&opening)?;
-        let mut bytes = Cursor::new(opening).chain(pipe);
+        let mut bytes = Cursor::new(opening.clone()).chain(pipe);
         let decoder = match signature {
             Signature::Wav | Signature::Sphere => uncompressed(signature, Box::new(bytes), None),
             Signature::Mp4 => {
@@ -64,22 +64,22 @@ impl Reader {
                 file.rewind()?;
                 return Self::from_file(file);
             }
-            _ => CompressedDecoder::open(Box::new(ReadOnlySource::new(bytes)), &[]),
+            _ => compressed(Box::new(ReadOnlySource::new(bytes)), &opening),
         };
         Self::new(decoder, signature)
     }
 
     fn from_file(mut file: File) -> Result<Self> {
-        let signature = Signature::of(&Signature::read_opening(&mut file)?)?;
+        let opening = Signature::read_opening(&mut file)?;
+        let signature = Signature::of(&opening)?;
         file.rewind()?;
         let decoder = match signature {
             Signature::Wav | Signature::Sphere => {
                 let file_bytes = file.metadata()?.len();
                 uncompressed(signature, Box::new(file), Some(file_bytes))
             }
-            Signature::Mp4 => mp4_edit::read_edits(&mut file)
-                .and_then(|edits| CompressedDecoder::open(Box::new(file), &edits)),
-            _ => CompressedDecoder::open(Box::new(file), &[]),
+            Signature::Mp4 => mp4(file),
+            _ => compressed(Box::new(file), &opening),
         };
         Self::new(decoder, signature)
     }
@@ -161,6 +161,54 @@ fn uncompressed(
         _ => wav::read_header(&mut bytes, file_bytes)?,
     };
     Ok(Box::new(PcmDecoder::new(bytes, layout)))
+}
+
+fn compressed(source: Box<dyn MediaSource>, opening: &[u8]) -> Result<Box<dyn Decoder>> {
+    let outcome = CompressedDecoder::open(source, &[]);
+    // symphonia takes a FLAC file without frames for a cut one. Its STREAMINFO tells them apart.
+    if let (Err(Error::Io(error)), Some(shape)) = (&outcome, opening.get(18..26))
+        && error.kind() == io::ErrorKind::UnexpectedEof
+        && opening.starts_with(b"fLaC")
+        && let shape = wav::number(shape, true)
+        && shape.trailing_zeros() >= 36
+    {
+        let encoding = Encoding::integer((shape >> 36 & 31) + 1)?;
+        return Ok(Box::new(NoFrames(Spec::checked(
+            shape >> 44,
+            (shape >> 41 & 7) + 1,
+            encoding,
+        )?)));
+    }
+    outcome
+}
+
+fn mp4(mut file: File) -> Result<Box<dyn Decoder>> {
+    let edits = mp4_edit::read_edits(&mut file)?;
+    // symphonia refuses a cut file if it can seek in it, and otherwise reads what is there.
+    match mp4_edit::has_whole_media(&mut file)? {
+        true => CompressedDecoder::open(Box::new(file), &edits),
+        false => CompressedDecoder::open(Box::new(ReadOnlySource::new(file)), &edits),
+    }
+}
+
+struct NoFrames(Spec);
+
+impl Decoder for NoFrames {
+    fn spec(&self) -> Spec {
+        self.0
+    }
+
+    fn frame_count(&self) -> Option<u64> {
+        Some(0)
+    }
+
+    fn decode(&mut self, _: &mut Vec<f32>) -> Result<()> {
+        Ok(())
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        Vec::new()
+    }
 }
 
 /// Reads a whole file. An error names it.

@@ -40,6 +40,14 @@ pub(super) fn read_edits(file: &mut File) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
+/// Says whether the box that holds the samples is whole, and rewinds the file.
+pub(super) fn has_whole_media(file: &mut File) -> Result<bool> {
+    let whole = 0..file.metadata()?.len();
+    let is_whole = !find(file, &whole, b"mdat").is_empty();
+    file.rewind()?;
+    Ok(is_whole)
+}
+
 fn read_edit(file: &mut File, track: &Range<u64>, tick_seconds: f64) -> Option<Edit> {
     let track_id = field_after_times(file, track, b"tkhd")?;
     let edit_box = find(file, track, b"edts").pop()?;

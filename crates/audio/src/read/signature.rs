@@ -16,10 +16,10 @@ pub(crate) enum Signature {
 }
 
 impl Signature {
-    /// Reads as many bytes as [`Signature::of`] looks at.
+    /// Reads the bytes that [`Signature::of`] looks at, and those in which FLAC states its shape.
     pub(crate) fn read_opening(source: &mut impl Read) -> io::Result<Vec<u8>> {
         let mut opening = Vec::with_capacity(32);
-        source.take(12).read_to_end(&mut opening)?;
+        source.take(26).read_to_end(&mut opening)?;
         Ok(opening)
     }
 

@@ -50,9 +50,9 @@ trait Encoder: Send {
     /// The header for a length, if known. It has the same size whatever the length.
     fn header(&self, frames: Option<u64>) -> Result<Vec<u8>>;
     /// Appends the bytes that `samples` complete, and returns how many samples saturated.
-    fn encode(&mut self, samples: &[f32], bytes: &mut Vec<u8>) -> Result<u64>;
+    fn encode(&mut self, samples: &[f32], bytes: &mut Vec<u8>) -> u64;
     /// Appends what follows the last of `frames`.
-    fn finish(&mut self, frames: u64, header_has_length: bool, bytes: &mut Vec<u8>) -> Result<()>;
+    fn finish(&mut self, frames: u64, header_has_length: bool, bytes: &mut Vec<u8>);
 }
 
 /// What a [`Writer`] wrote.
@@ -118,7 +118,7 @@ impl<W: Write> Writer<W> {
             "a block must hold whole frames"
         );
         self.spec.check_finite(samples, self.written.frames)?;
-        self.written.saturated_samples += self.encoder.encode(samples, &mut self.bytes)?;
+        self.written.saturated_samples += self.encoder.encode(samples, &mut self.bytes);
         self.written.frames += (samples.len() / self.spec.channels) as u64;
         self.send()
     }
@@ -131,7 +131,7 @@ impl<W: Write> Writer<W> {
 
     fn send_end(&mut self, header_has_length: bool) -> Result<()> {
         self.encoder
-            .finish(self.written.frames, header_has_length, &mut self.bytes)?;
+            .finish(self.written.frames, header_has_length, &mut self.bytes);
         self.send()
     }
 

@@ -114,7 +114,7 @@ impl Encoder for WavEncoder {
         Ok(header)
     }
 
-    fn encode(&mut self, samples: &[f32], bytes: &mut Vec<u8>) -> Result<u64> {
+    fn encode(&mut self, samples: &[f32], bytes: &mut Vec<u8>) -> u64 {
         let (encoding, integers) = (self.spec.encoding, &mut self.integers);
         integers.clear();
         let saturated = match encoding {
@@ -134,16 +134,15 @@ impl Encoder for WavEncoder {
             Encoding::MuLaw => append(bytes, integers, |value| [encode_ulaw(value as i16)]),
             Encoding::ALaw => append(bytes, integers, |value| [encode_alaw(value as i16)]),
         }
-        Ok(saturated)
+        saturated
     }
 
-    fn finish(&mut self, frames: u64, header_has_length: bool, bytes: &mut Vec<u8>) -> Result<()> {
+    fn finish(&mut self, frames: u64, header_has_length: bool, bytes: &mut Vec<u8>) {
         // RIFF pads a chunk to an even size. Where the header gives no size, a reader of the pipe
         // would take the pad for a sample.
         if header_has_length && self.data_bytes(frames) % 2 == 1 {
             bytes.push(0);
         }
-        Ok(())
     }
 }
 
