@@ -1,0 +1,17 @@
+//! What the audio targets check.
+
+use std::io::Cursor;
+
+use garchkit_audio::Reader;
+
+/// Uncompressed audio is refused with a message, or yields whole, finite frames that its bytes could hold.
+pub fn read_uncompressed(bytes: &[u8]) {
+    match Reader::from_pipe(Cursor::new(bytes.to_vec())).and_then(Reader::read_to_end) {
+        Ok(audio) => {
+            assert!(audio.samples.len() <= bytes.len());
+            assert!(audio.samples.len().is_multiple_of(audio.spec.channels));
+            assert!(audio.samples.iter().all(|sample| sample.is_finite()));
+        }
+        Err(error) => assert!(!error.to_string().is_empty()),
+    }
+}
