@@ -1,6 +1,7 @@
 //! The time of a fit.
 
 use criterion::Criterion;
+use garchkit_garch_model::series::{self, Innovations, Specification};
 use garchkit_garch_model::spectral::{self, FitSettings, Likelihood, Parameters, Prior};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -32,8 +33,27 @@ fn utterance(criterion: &mut Criterion) {
     }
 }
 
+fn series(criterion: &mut Criterion) {
+    let parameters = series::Parameters {
+        mu: 0.05,
+        omega: 0.02,
+        alpha: vec![0.08],
+        beta: vec![0.9],
+        nu: None,
+    };
+    let model =
+        series::Model::new(parameters, Innovations::Gaussian).expect("the parameters are valid");
+    for length in [2_000, 100_000, 1_000_000] {
+        let returns = model.simulate(length, &mut ChaCha8Rng::seed_from_u64(0));
+        criterion.bench_function(&format!("fit/series/{length}"), |bencher| {
+            bencher.iter(|| series::fit(&returns, &Specification::default()));
+        });
+    }
+}
+
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     utterance(&mut criterion);
+    series(&mut criterion);
     criterion.final_summary();
 }

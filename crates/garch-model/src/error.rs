@@ -29,6 +29,22 @@ pub enum Error {
     /// Nothing in the spectrum bears on the parameters.
     #[error("no coefficient after the first frame holds speech")]
     NoSpeech,
+    /// The series has too few observations for the model.
+    #[error(
+        "the series is too short: it has {length} values, and this model needs at least {needed}"
+    )]
+    TooShort {
+        /// The number of observations.
+        length: usize,
+        /// The least that would do.
+        needed: usize,
+    },
+    /// Every observation has this value.
+    #[error("the series is constant (every value is {0}), so it has no variance to model")]
+    Constant(f64),
+    /// Squares of the series would overflow or underflow.
+    #[error("the series' standard deviation is outside 1e-100 to 1e100; rescale it")]
+    Scale,
     /// The data hold a NaN or an infinity.
     #[error("the data are not finite at index {0}")]
     NotFinite(usize),

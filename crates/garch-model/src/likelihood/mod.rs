@@ -81,7 +81,7 @@ impl Layout {
     }
 
     /// The weights of past powers and of past variances at `point`.
-    pub fn split_weights(self, point: &[f64]) -> (&[f64], &[f64]) {
+    pub fn split_weights<T>(self, point: &[T]) -> (&[T], &[T]) {
         point[self.weights()].split_at(self.order.innovation_lags)
     }
 }

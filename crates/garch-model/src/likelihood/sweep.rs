@@ -31,7 +31,7 @@ const SPECTRUM: Layout = Layout {
 
 /// Runs `observations` through the recursion, from `state` (see [`Layout`]), and updates it.
 pub(crate) fn sweep(model: &Model, observations: Observations, state: &mut [Row], task: Task) {
-    dispatch!(fearless_simd::Level::new(), simd => specialise(simd, model, observations, state, task));
+    dispatch!(garchkit_simd::level(), simd => specialise(simd, model, observations, state, task));
 }
 
 /// Gives GARCH(1,1) copies of the code in which every index is a constant, so that the jets live in

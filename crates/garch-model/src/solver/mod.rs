@@ -256,7 +256,7 @@ fn scaled_identity(size: usize, scale: f64) -> Vec<f64> {
     matrix
 }
 
-fn dot(left: &[f64], right: &[f64]) -> f64 {
+pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
     left.iter().zip(right).map(|(a, b)| a * b).sum()
 }
 

@@ -1,5 +1,6 @@
 //! The models, through their public interface.
 
+mod series;
 mod spectral;
 
 fn rng(seed: u64) -> rand_chacha::ChaCha8Rng {

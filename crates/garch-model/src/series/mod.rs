@@ -1,0 +1,19 @@
+//! GARCH models of a real series (Cohen 2004, section 2):
+//!
+//! y(t) = μ + ε(t), ε(t) = √h(t)·z(t), h(t) = ω + Σᵢ αᵢ·ε(t−i)² + Σⱼ βⱼ·h(t−j).
+
+mod diagnostics;
+mod fit;
+mod model;
+mod objective;
+mod search;
+mod specification;
+mod summary;
+
+pub use diagnostics::{ChiSquaredTest, Diagnostics};
+pub use fit::{ActiveConstraint, Fit, fit};
+pub use model::{Filtered, Model, Parameters};
+pub use specification::{Innovations, Mean, Specification, Start};
+
+/// The greatest Σα + Σβ that a fit returns.
+pub const MAX_PERSISTENCE: f64 = 1.0 - 1e-9;
