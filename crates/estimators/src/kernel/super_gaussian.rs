@@ -1,0 +1,127 @@
+//! Posterior moments under the Gamma and Laplacian priors.
+//!
+//! One part x of a coefficient has a prior ∝ |x|^(ν−1)·exp(−b|x|) and a likelihood
+//! ∝ exp(−(u − x)²). With Jₙ(c) = ∫₀^∞ x^(ν−1+n)·exp(−x² − 2cx) dx and u ≥ 0,
+//!
+//! ```text
+//! E{xⁿ | u} = (Jₙ(b/2 − u) + (−1)ⁿ·Jₙ(b/2 + u)) / (J₀(b/2 − u) + J₀(b/2 + u))
+//! ```
+//!
+//! Jₙ spans hundreds of orders of magnitude, so its asymptote is taken out. With t the compressed
+//! |c|, Jₙ(c) is t^(ν+n)·Pₙ(t) for c ≥ 0 and exp(c²)·t^(1−ν−n)·Qₙ(t) for c < 0, where Pₙ and Qₙ are
+//! smooth and of order one.
+
+use std::{array, f64::consts::PI, sync::LazyLock};
+
+use garchkit_simd::{F32s, Simd, exp, prelude::*, splat};
+
+use super::{
+    MIN_RATIO,
+    curve::{Curve, compress},
+};
+
+pub static GAMMA: LazyLock<SuperGaussian> = LazyLock::new(|| SuperGaussian::new(0.5, 1.5));
+pub static LAPLACIAN: LazyLock<SuperGaussian> = LazyLock::new(|| SuperGaussian::new(1.0, 4.0));
+
+pub struct SuperGaussian {
+    /// Whether ν is ½; otherwise it is 1.
+    half_shape: bool,
+    /// b²ξ/4.
+    half_rate_squared: f32,
+    /// P₀, P₁ and P₂.
+    positive: [Curve<12>; 3],
+    /// Q₀, Q₁ and Q₂.
+    negative: [Curve<26>; 3],
+}
+
+impl SuperGaussian {
+    /// The prior with shape ν and rate b = √(`rate_squared`/ξ).
+    fn new(shape: f64, rate_squared: f64) -> Self {
+        // Past these limits each integrand is under e⁻³⁶ of its peak.
+        let positive = |order: usize| {
+            let power = shape - 1.0 + order as f64;
+            Curve::interpolate(|c, t| {
+                let integrand = |x: f64| x.powf(power) * (-x * (x + 2.0 * c)).exp();
+                integrate(integrand, 0.0, (22.0 / c).min(6.5)) / t.powf(power + 1.0)
+            })
+        };
+        let negative = |order: usize| {
+            let power = shape - 1.0 + order as f64;
+            Curve::interpolate(|c, t| {
+                let integrand = |x: f64| x.powf(power) * (-(x - c).powi(2)).exp();
+                integrate(integrand, (c - 6.5).max(0.0), c + 6.5) * t.powf(power)
+            })
+        };
+        Self {
+            half_shape: shape < 1.0,
+            half_rate_squared: (rate_squared / 4.0) as f32,
+            positive: array::from_fn(positive),
+            negative: array::from_fn(negative),
+        }
+    }
+
+    /// b/2.
+    #[inline(always)]
+    pub fn half_rate<S: Simd>(&self, xi: F32s<S>) -> F32s<S> {
+        (self.half_rate_squared / xi.max(MIN_RATIO)).sqrt()
+    }
+
+    /// E{x^ORDER | u} for an order of 1 or 2, and u = `part` ≥ 0.
+    #[inline(always)]
+    pub fn moment<S: Simd, const ORDER: usize>(
+        &self,
+        half_rate: F32s<S>,
+        part: F32s<S>,
+    ) -> F32s<S> {
+        let one = splat(part.simd, 1.0);
+        // "Near" is the half line on the side of u. Every term is divided by its asymptote.
+        let near_c = half_rate - part;
+        let (near_t, far_t) = (compress(near_c.abs()), compress(half_rate + part));
+        let near_inverse = one / near_t;
+
+        let mut near_mass = self.positive[0].at(near_t);
+        let mut near_moment = self.positive[ORDER].at(near_t) * power::<S, ORDER>(near_t);
+        let mut far_weight = far_t * near_inverse;
+        if self.half_shape {
+            far_weight = far_weight.sqrt();
+        }
+        let past_prior = near_c.simd_lt(0.0);
+        if past_prior.any_true() {
+            let moment = self.negative[ORDER].at(near_t) * power::<S, ORDER>(near_inverse);
+            near_moment = past_prior.select(moment, near_moment);
+            near_mass = past_prior.select(self.negative[0].at(near_t), near_mass);
+            // Cut off at e⁻³⁰, far below rounding, so that no product turns denormal.
+            let decay = exp(-(near_c * near_c).min(30.0));
+            let decay = if self.half_shape {
+                decay
+            } else {
+                decay * near_t
+            };
+            far_weight *= past_prior.select(decay, one);
+        }
+        let far_mass = far_weight * self.positive[0].at(far_t);
+        let far_moment = far_weight * self.positive[ORDER].at(far_t) * power::<S, ORDER>(far_t);
+        let moment = if ORDER == 1 {
+            near_moment - far_moment
+        } else {
+            near_moment + far_moment
+        };
+        moment.max(0.0) / (near_mass + far_mass)
+    }
+}
+
+#[inline(always)]
+fn power<S: Simd, const ORDER: usize>(x: F32s<S>) -> F32s<S> {
+    if ORDER == 1 { x } else { x * x }
+}
+
+/// Tanh-sinh quadrature, which copes with the Gamma prior's singularity at `from`.
+fn integrate(integrand: impl Fn(f64) -> f64, from: f64, to: f64) -> f64 {
+    const STEP: f64 = 1.0 / 24.0;
+    let terms = (-84..=84).map(|node| {
+        let s = f64::from(node) * STEP;
+        let share = 1.0 / (1.0 + (-PI * s.sinh()).exp());
+        integrand(from + (to - from) * share) * PI * s.cosh() * share * (1.0 - share)
+    });
+    terms.sum::<f64>() * STEP * (to - from)
+}
