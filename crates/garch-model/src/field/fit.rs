@@ -30,7 +30,12 @@ pub fn fit(innovations: ArrayView3<f64>, lags: &[Lag]) -> Result<FieldFit, Field
     let objective = Objective::new(innovations, lags)?;
     let count = lags.len();
     let share = 1.0 / count as f64;
-    let start = [vec![0.1_f64.ln()], vec![0.3 * share; count], vec![0.6 * share; count]].concat();
+    let start = [
+        vec![0.1_f64.ln()],
+        vec![0.3 * share; count],
+        vec![0.6 * share; count],
+    ]
+    .concat();
     let mut bounds = vec![(0.0, 1.0); 1 + 2 * count];
     bounds[0] = (MIN_OMEGA.ln(), 1.0);
     let constraints = Constraints {
@@ -38,7 +43,12 @@ pub fn fit(innovations: ArrayView3<f64>, lags: &[Lag]) -> Result<FieldFit, Field
         capped: 1..1 + 2 * count,
         cap: MAX_PERSISTENCE,
     };
-    let solution = minimize(|point| objective.evaluate(point), &start, &constraints, TOLERANCE);
+    let solution = minimize(
+        |point| objective.evaluate(point),
+        &start,
+        &constraints,
+        TOLERANCE,
+    );
 
     let mut model = objective.model_at(&solution.point);
     model.omega *= objective.mean_square;
@@ -92,10 +102,21 @@ impl<'a> Objective<'a> {
     pub(super) fn evaluate(&self, point: &[f64]) -> Evaluation {
         let model = self.model_at(point);
         let variances = model.propagate(model.omega, self.squares.view(), 1.0);
-        let sites = || Zip::from(&variances).and(&self.squares).and(&self.is_observed);
-        let (ratios, log_product) = sites().fold((0.0, LogProduct::ONE), |(ratios, product), &h, square, &is_observed| {
-            if is_observed { (ratios + square / h, product.times(h)) } else { (ratios, product) }
-        });
+        let sites = || {
+            Zip::from(&variances)
+                .and(&self.squares)
+                .and(&self.is_observed)
+        };
+        let (ratios, log_product) = sites().fold(
+            (0.0, LogProduct::ONE),
+            |(ratios, product), &h, square, &is_observed| {
+                if is_observed {
+                    (ratios + square / h, product.times(h))
+                } else {
+                    (ratios, product)
+                }
+            },
+        );
 
         // λ(s) = ∂cost/∂h(s) + Σₖ bₖ λ(s + k) is the same recursion, run from the far corner.
         let mut adjoint = sites()
@@ -107,7 +128,9 @@ impl<'a> Objective<'a> {
         let total = adjoint.sum();
         let by_lag = |source| {
             let adjoint = &adjoint;
-            self.lags.iter().map(move |&lag| total + lagged_excess(adjoint, source, lag))
+            self.lags
+                .iter()
+                .map(move |&lag| total + lagged_excess(adjoint, source, lag))
         };
         let gradient = std::iter::once(model.omega * total)
             .chain(by_lag(&self.squares))
@@ -123,12 +146,18 @@ impl<'a> Objective<'a> {
 /// `Σ λ(s) (source(s − k) − 1)`, to which the border, where the source is 1, adds nothing.
 fn lagged_excess(adjoint: &Array3<f64>, source: &Array3<f64>, lag: Lag) -> f64 {
     let (layers, rows, columns) = adjoint.dim();
-    let (l, r, c) = (lag.layers.min(layers), lag.rows.min(rows), lag.columns.min(columns));
+    let (l, r, c) = (
+        lag.layers.min(layers),
+        lag.rows.min(rows),
+        lag.columns.min(columns),
+    );
     let later = adjoint.slice(s![l.., r.., c..]);
     let earlier = source.slice(s![..layers - l, ..rows - r, ..columns - c]);
     Zip::from(later.rows())
         .and(earlier.rows())
-        .fold(0.0, |sum, later, earlier| sum + later.dot(&earlier) - later.sum())
+        .fold(0.0, |sum, later, earlier| {
+            sum + later.dot(&earlier) - later.sum()
+        })
 }
 
 /// Reverses all three axes.

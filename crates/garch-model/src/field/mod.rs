@@ -101,7 +101,10 @@ impl FieldModel {
 
     /// The model that gives every lag the same `a` and `b`.
     pub fn isotropic(omega: f64, arch: f64, garch: f64, lags: &[Lag]) -> Result<Self, FieldError> {
-        Self::new(omega, lags.iter().map(|&lag| Term { lag, arch, garch }).collect())
+        Self::new(
+            omega,
+            lags.iter().map(|&lag| Term { lag, arch, garch }).collect(),
+        )
     }
 
     /// `ω`, the least conditional variance.

@@ -57,7 +57,11 @@ fn add_lagged_row<T: NdFloat>(
 ) {
     let columns = row.len();
     let has_source_row = line / rows >= lag.layers && line % rows >= lag.rows;
-    let outside = if has_source_row { lag.columns.min(columns) } else { columns };
+    let outside = if has_source_row {
+        lag.columns.min(columns)
+    } else {
+        columns
+    };
     let (outside, inside) = row.split_at_mut(outside);
     for sum in outside {
         *sum += weight * border;

@@ -22,10 +22,21 @@ fn draw(model: &FieldModel, shape: (usize, usize, usize)) -> SimulatedField {
 fn filter_gives_back_the_variances_that_simulation_drew_from() {
     for lags in [&LAGS[..], &Lag::CUBE, &Lag::AXIAL] {
         let model = FieldModel::isotropic(0.3, 0.05, 0.07, lags).unwrap();
-        for shape in [(3, 9, 12), (2, 4, 7), (1, 1, 1), (2, 5, 1), (1, 0, 3), (1, 3, 0)] {
+        for shape in [
+            (3, 9, 12),
+            (2, 4, 7),
+            (1, 1, 1),
+            (2, 5, 1),
+            (1, 0, 3),
+            (1, 3, 0),
+        ] {
             let field = draw(&model, shape);
             let filtered = model.filter(field.innovations.view(), model.unconditional_variance());
-            assert!((filtered - field.variances).iter().all(|error| error.abs() < 1e-12));
+            assert!(
+                (filtered - field.variances)
+                    .iter()
+                    .all(|error| error.abs() < 1e-12)
+            );
         }
     }
 }
@@ -38,7 +49,11 @@ fn response_is_the_difference_of_two_filters() {
     after.slice_mut(s![0, 2..4, 3..6]).fill(3.0);
     let expected = model.filter(after.view(), 1.0) - model.filter(before.view(), 1.0);
     let response = model.response((after.pow2() - before.pow2()).view());
-    assert!((response - expected).iter().all(|error| error.abs() < 1e-12));
+    assert!(
+        (response - expected)
+            .iter()
+            .all(|error| error.abs() < 1e-12)
+    );
 }
 
 #[test]
@@ -47,7 +62,9 @@ fn gradient_matches_central_differences() {
     let mut innovations = draw(&model, (3, 14, 17)).innovations;
     innovations.slice_mut(s![.., 4..7, 2..9]).fill(f64::NAN);
     let objective = Objective::new(innovations.view(), &LAGS).unwrap();
-    let point = [-1.5, 0.02, 0.05, 0.1, 0.03, 0.07, 0.2, 0.04, 0.11, 0.06, 0.09];
+    let point = [
+        -1.5, 0.02, 0.05, 0.1, 0.03, 0.07, 0.2, 0.04, 0.11, 0.06, 0.09,
+    ];
     for (index, slope) in objective.evaluate(&point).gradient.into_iter().enumerate() {
         let cost_at = |step: f64| {
             let mut moved = point;
@@ -56,16 +73,22 @@ fn gradient_matches_central_differences() {
         };
         // With a step of 1e-6, rounding leaves about 1e-9 and truncation less.
         let expected = (cost_at(1e-6) - cost_at(-1e-6)) / 2e-6;
-        assert!((slope - expected).abs() < 1e-7, "{index}: {slope} against {expected}");
+        assert!(
+            (slope - expected).abs() < 1e-7,
+            "{index}: {slope} against {expected}"
+        );
     }
 }
 
 #[test]
 fn fit_recovers_the_parameters_at_any_scale() {
     let lags = [Lag::new(0, 0, 1), Lag::new(0, 1, 0), Lag::new(1, 0, 0)];
-    let terms = (lags.into_iter().zip([0.2, 0.08, 0.12]).zip([0.15, 0.35, 0.0]))
-        .map(|((lag, arch), garch)| Term { lag, arch, garch })
-        .collect();
+    let terms = (lags
+        .into_iter()
+        .zip([0.2, 0.08, 0.12])
+        .zip([0.15, 0.35, 0.0]))
+    .map(|((lag, arch), garch)| Term { lag, arch, garch })
+    .collect();
     let truth = FieldModel::new(0.1, terms).unwrap();
     let field = draw(&truth, (4, 250, 250));
     for scale in [1.0, 1e4] {
@@ -86,14 +109,17 @@ fn log_likelihood_is_the_sum_of_gaussian_densities() {
     let innovations = draw(&truth, (1, 60, 60)).innovations;
     let fitted = fit(innovations.view(), &Lag::AXIAL).unwrap();
     let squares = innovations.pow2();
-    let variances = fitted.model.filter(innovations.view(), squares.mean().unwrap());
+    let variances = fitted
+        .model
+        .filter(innovations.view(), squares.mean().unwrap());
     let expected = -0.5 * ((&variances * std::f64::consts::TAU).ln() + squares / variances).sum();
     assert!((fitted.log_likelihood - expected).abs() < 1e-7);
 }
 
 #[test]
 fn refuses_bad_models_and_data() {
-    let model = |omega, arch, lags: &[Lag]| FieldModel::isotropic(omega, arch, 0.3, lags).unwrap_err();
+    let model =
+        |omega, arch, lags: &[Lag]| FieldModel::isotropic(omega, arch, 0.3, lags).unwrap_err();
     assert_eq!(model(0.0, 0.1, &Lag::AXIAL), FieldError::Parameters);
     assert_eq!(model(0.1, 0.2, &Lag::AXIAL), FieldError::Parameters);
     assert_eq!(model(0.1, f64::NAN, &Lag::AXIAL), FieldError::Parameters);

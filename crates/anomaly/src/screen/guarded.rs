@@ -1,0 +1,172 @@
+//! The default's score for large targets: subspace energy over a GARCH variance read from outside.
+//!
+//! A large bright target inflates the conditional variance that it is judged by. So the recursion
+//! runs from each of the four corners, and is read before it reaches the window.
+
+use garchkit_garch_model::field::{FieldModel, Lag};
+use ndarray::{Axis, Zip};
+
+use super::appearance::Appearance;
+use super::{Scan, Screen};
+use crate::correlate::correlate;
+use crate::plane::{Edge, MIRRORS, Plane, around, box_mean, mirror, shifted};
+use crate::tile::Tile;
+use crate::{Error, Interference, subspace, wavelet};
+
+pub(crate) const WINDOW: usize = 15;
+const LEVELS: usize = 2;
+const RANK: usize = 9;
+/// Sides of the squares that give a layer's local level, its regional power, and a steady reading.
+const LEVEL_SIDE: usize = 33;
+const REGION_SIDE: usize = 64;
+const READING_SIDE: usize = 9;
+/// The weight of the regional power in `V`. Without it, readings in quiet areas make scores explode.
+const REGIONAL_WEIGHT: f32 = 1.2;
+/// In units of the tile's variance. It only matters where the image is flat.
+const LEAST_VARIANCE: f32 = 1e-6;
+
+/// `Σ |U′e|² / V` over the wavelet layers.
+pub(crate) struct Guarded {
+    /// For each layer `U`, an orthonormal basis that is blind to offsets and slopes.
+    bases: Vec<Vec<Plane>>,
+    clutter: FieldModel,
+    /// Whether peaks get features for a ranker.
+    describes_peaks: bool,
+}
+
+/// One wavelet layer's share of the statistic.
+struct Layer {
+    centred: Plane,
+    /// The projection on the first basis vector.
+    leading: Plane,
+    /// `|U′e|² / V`.
+    statistic: Plane,
+    /// `V`.
+    variance: Plane,
+    /// The part of `V` that is not the GARCH reading.
+    floor: Plane,
+}
+
+impl Guarded {
+    pub fn learn(chips: &[Plane], generic_chips: &[Plane]) -> Result<Self, Error> {
+        /// The generic shapes weigh as much as this many examples. They fill the subspace when
+        /// examples are few, and fade when they are many.
+        const GENERIC_WEIGHT: f32 = 1.0;
+        let energy = |chips: &[Plane]| chips.iter().map(|chip| chip.var(0.0)).sum::<f32>();
+        let gain = match chips.len() {
+            0 => 1.0,
+            count => {
+                (GENERIC_WEIGHT * energy(chips) / (count as f32 * energy(generic_chips))).sqrt()
+            }
+        };
+        let mut all = chips.to_vec();
+        all.extend(generic_chips.iter().map(|chip| chip * gain));
+        Ok(Self {
+            bases: subspace::learn(&all, &MIRRORS, LEVELS, RANK, Interference::Plane)?,
+            // Fixed, not fitted: a fit would learn to follow the targets. The tiny ω keeps the
+            // recursion from decaying into denormal numbers.
+            clutter: FieldModel::isotropic(1e-9, 0.1, 0.375, &Lag::AXIAL)
+                .expect("a stationary model"),
+            describes_peaks: !chips.is_empty(),
+        })
+    }
+
+    /// The greatest of the conditional variances just outside the window's four corners.
+    fn guard_reading(&self, power: &Plane, border: f32) -> Plane {
+        const REACH: isize = WINDOW as isize / 2 + 1;
+        // The recursion is linear in e², so one average before it stands for four after.
+        let mut amplitude = box_mean(power, READING_SIDE).mapv_into(|power| power.max(0.0).sqrt());
+        let mut greatest = Plane::zeros(power.dim());
+        // Mirroring the columns and the rows in turn visits each corner, and ends upright.
+        for axis in [1, 0, 1, 0].map(Axis) {
+            let variances = self
+                .clutter
+                .filter(amplitude.view().insert_axis(Axis(0)), border);
+            let reading = shifted(
+                &variances.remove_axis(Axis(0)),
+                (-REACH, -REACH),
+                Edge::Reflect,
+            );
+            greatest.zip_mut_with(&reading, |greatest, &reading| {
+                *greatest = greatest.max(reading)
+            });
+            mirror(&mut amplitude, axis);
+            mirror(&mut greatest, axis);
+        }
+        greatest
+    }
+
+    fn score_layer(&self, layer: Plane, basis: &[Plane], tile: &Tile) -> Layer {
+        let level = tile.local_mean(&layer, LEVEL_SIDE);
+        let centred = layer - level;
+        let power = centred.pow2();
+        let regional = tile.local_mean(&power, REGION_SIDE);
+        let floor = regional.mapv_into(|power| (REGIONAL_WEIGHT * power).max(LEAST_VARIANCE));
+        let variance = self.guard_reading(&power, tile.mean(&power)) + &floor;
+        let projections = correlate(&centred, basis, Edge::Replicate);
+        let mut statistic = Plane::zeros(centred.dim());
+        for projection in &projections {
+            Zip::from(&mut statistic)
+                .and(projection)
+                .for_each(|sum, value| *sum += value * value);
+        }
+        statistic /= &variance;
+        Layer {
+            leading: projections
+                .into_iter()
+                .next()
+                .unwrap_or_else(|| statistic.clone()),
+            centred,
+            statistic,
+            variance,
+            floor,
+        }
+    }
+}
+
+impl Layer {
+    /// The layer's score, the sign and size of its leading shape, the window's energy and the
+    /// subspace's share of it, and how far the clutter outside exceeds the region's.
+    fn features(&self, at: (usize, usize)) -> [f32; 5] {
+        let window = around(&self.centred, at, WINDOW / 2, Edge::Replicate);
+        let energy = window.pow2().sum() - window.sum().powi(2) / window.len() as f32;
+        let energy = energy.max(0.0) / self.variance[at];
+        [
+            self.statistic[at].ln_1p(),
+            (self.leading[at] / self.variance[at].sqrt()).asinh(),
+            energy.ln_1p(),
+            ((self.statistic[at] + 1e-3) / (energy + 1e-2)).ln(),
+            (self.variance[at] / self.floor[at]).ln(),
+        ]
+    }
+}
+
+impl Screen for Guarded {
+    fn scan(&self, tile: &Tile) -> Result<Scan, Error> {
+        let layers: Vec<Layer> = (wavelet::layers(&tile.values, LEVELS)
+            .into_iter()
+            .zip(&self.bases))
+        .map(|(layer, basis)| self.score_layer(layer, basis, tile))
+        .collect();
+        let total = layers
+            .iter()
+            .fold(Plane::zeros(tile.values.dim()), |sum, layer| {
+                sum + &layer.statistic
+            });
+        let mut scan = Scan::new(total, tile);
+        if self.describes_peaks {
+            let appearance = Appearance::new();
+            let approximation = &layers[2 * LEVELS];
+            for peak in &mut scan.peaks {
+                peak.features = appearance.features(
+                    &tile.values,
+                    peak.at,
+                    approximation.variance[peak.at].sqrt(),
+                );
+                peak.features
+                    .extend(layers.iter().flat_map(|layer| layer.features(peak.at)));
+            }
+        }
+        Ok(scan)
+    }
+}
