@@ -1,1 +1,26 @@
-//! Reads images, YOLO labels and XTF side-scan files.
+//! Reads the inputs of garchkit's detector: images, masks, YOLO labels and XTF side-scan files.
+//!
+//! ```
+//! use garchkit_anomaly::Raster;
+//! use garchkit_imagery::{Picture, parse_labels};
+//!
+//! let picture = Picture::from(image::DynamicImage::new_luma8(200, 100));
+//! let targets = parse_labels("0 0.5 0.5 0.25 0.5\n", picture.size())?;
+//! assert_eq!((targets[0].left, targets[0].bottom), (75.0, 75.0));
+//! # Ok::<(), garchkit_imagery::Problem>(())
+//! ```
+
+mod error;
+mod folder;
+mod labels;
+mod mask;
+mod picture;
+mod source;
+pub mod xtf;
+
+pub use error::{Error, Problem};
+pub use folder::{LabelledFolder, find_inputs};
+pub use labels::parse_labels;
+pub use mask::{Mask, Masked};
+pub use picture::{MAX_PIXELS, Picture};
+pub use source::Source;
