@@ -1,8 +1,166 @@
-//! `garchkit score`.
+//! `garchkit score`: objective measures of processed speech against its clean original.
 
+mod pair;
+mod report;
+
+use std::{
+    io::Write,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use garchkit_audio::{Pair, Utterance, pair_folders};
+use garchkit_metrics::Metric;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+
+use self::{
+    pair::{Outcome, Scorer},
+    report::Format,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  garchkit score clean.wav enhanced.wav
+  garchkit score clean/ enhanced/ --json
+  garchkit score clean/ enhanced/ --metrics pesq_wb,stoi --csv > scores.csv";
+
+/// Score processed speech against its clean original
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The clean recording, or a folder of them
+    clean: PathBuf,
+    /// The processed recording, or a folder whose paths mirror CLEAN's, with any extensions
+    processed: PathBuf,
+    /// The metrics, separated by commas [default: all but segsnr]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = metric_parser())]
+    metrics: Vec<Metric>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Print CSV, a row for each file
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// If the lengths differ, cut the end of the longer recording
+    #[arg(long)]
+    trim: bool,
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+fn metric_parser() -> impl TypedValueParser<Value = Metric> {
+    let choices = (Metric::ALL.into_iter())
+        .filter(|metric| metric.is_available() && !metric.needs_coefficients())
+        .map(|metric| PossibleValue::new(metric.key()).help(metric.label_with_unit()));
+    PossibleValuesParser::new(choices).try_map(|name| name.parse::<Metric>())
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let scorer = Scorer::new(&args.metrics, args.trim);
+    let format = match (args.json, args.csv) {
+        (true, _) => Format::Json,
+        (_, true) => Format::Csv,
+        _ => Format::Text,
+    };
+    let threads = args.threads.map_or(0, NonZeroUsize::get);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()?;
+    pool.install(
+        || match (is_folder(&args.clean)?, is_folder(&args.processed)?) {
+            (false, false) => score_files(&scorer, &args.clean, &args.processed, format),
+            (true, true) => score_folders(&scorer, &args.clean, &args.processed, format),
+            _ => bail!("give two files or two folders, not one of each"),
+        },
+    )
+}
+
+fn is_folder(path: &Path) -> anyhow::Result<bool> {
+    Ok(path
+        .metadata()
+        .with_context(|| path.display().to_string())?
+        .is_dir())
+}
+
+fn score_files(
+    scorer: &Scorer,
+    clean: &Path,
+    processed: &Path,
+    format: Format,
+) -> anyhow::Result<()> {
+    let outcome = scorer.score(processed.display().to_string(), clean, processed)?;
+    print_notes(&outcome);
+    print_result(&report::of_file(&scorer.metrics, &outcome, format))?;
+    ensure!(outcome.errors.is_empty(), "some metrics have no value");
+    Ok(())
+}
+
+fn score_folders(
+    scorer: &Scorer,
+    clean: &Path,
+    processed: &Path,
+    format: Format,
+) -> anyhow::Result<()> {
+    let pairing = pair_folders(clean, processed)?;
+    print_unmatched(&pairing.only_clean, processed);
+    print_unmatched(&pairing.only_degraded, clean);
+    ensure!(
+        !pairing.pairs.is_empty(),
+        "the folders hold no recordings with matching names"
+    );
+
+    let progress = ProgressBar::new(pairing.pairs.len() as u64);
+    let score = |Pair { clean, degraded }: &Pair| {
+        let outcome = scorer.score(clean.id.clone(), &clean.path, degraded);
+        progress.inc(1);
+        outcome.unwrap_or_else(|error| scorer.unscored(&clean.id, format!("{error:#}")))
+    };
+    let mut outcomes: Vec<Outcome> = pairing.pairs.par_iter().map(score).collect();
+    progress.finish_and_clear();
+    outcomes.iter().for_each(print_notes);
+
+    let unmatched = pairing.only_clean.iter().chain(&pairing.only_degraded);
+    outcomes
+        .extend(unmatched.map(|file| scorer.unscored(&file.id, "it has no counterpart".into())));
+    print_result(&report::of_folder(&scorer.metrics, &outcomes, format))?;
+    let incomplete = outcomes
+        .iter()
+        .filter(|outcome| !outcome.errors.is_empty())
+        .count();
+    ensure!(
+        incomplete == 0,
+        "{incomplete} of {} recordings lack some or all scores",
+        outcomes.len()
+    );
+    Ok(())
+}
+
+fn print_unmatched(files: &[Utterance], other_folder: &Path) {
+    const MOST_NAMED: usize = 10;
+    for file in files.iter().take(MOST_NAMED) {
+        eprintln!(
+            "error: {} has no counterpart in {}",
+            file.path.display(),
+            other_folder.display()
+        );
+    }
+    if files.len() > MOST_NAMED {
+        eprintln!("error: nor have {} more", files.len() - MOST_NAMED);
+    }
+}
+
+fn print_notes(outcome: &Outcome) {
+    for (level, notes) in [("warning", &outcome.warnings), ("error", &outcome.errors)] {
+        for note in notes {
+            eprintln!("{level}: {}: {note}", outcome.name);
+        }
+    }
+}
+
+fn print_result(text: &str) -> anyhow::Result<()> {
+    writeln!(std::io::stdout(), "{}", text.trim_end()).context("cannot write the scores")
 }

@@ -1,0 +1,127 @@
+//! Scores as a table, CSV or JSON.
+
+use garchkit_metrics::Metric;
+use garchkit_output::{Cell, Table};
+use serde_json::{Map, Value, json};
+
+use super::pair::Outcome;
+
+/// Raised when a key of the JSON changes its meaning or goes.
+const JSON_VERSION: u32 = 1;
+const CSV_DECIMALS: usize = 6;
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Text,
+    Csv,
+    Json,
+}
+
+pub fn of_file(metrics: &[Metric], outcome: &Outcome, format: Format) -> String {
+    match format {
+        Format::Text => {
+            let mut table = Table::new(["Metric", "Key", "Score"]);
+            for (&metric, &score) in metrics.iter().zip(&outcome.scores) {
+                table.push_row(metric_row(metric, score));
+            }
+            table.to_text()
+        }
+        Format::Csv => of_folder(metrics, std::slice::from_ref(outcome), format),
+        Format::Json => {
+            let mut object = by_key(metrics, outcome.scores.iter().copied());
+            object.insert("version".into(), JSON_VERSION.into());
+            format!("{:#}", Value::Object(object))
+        }
+    }
+}
+
+pub fn of_folder(metrics: &[Metric], outcomes: &[Outcome], format: Format) -> String {
+    let means: Vec<Mean> = (0..metrics.len())
+        .map(|column| Mean::of(outcomes, column))
+        .collect();
+    match format {
+        Format::Text => {
+            let mut summary = Table::new(["Metric", "Key", "Mean", "Files", "Left out"]);
+            for (&metric, mean) in metrics.iter().zip(&means) {
+                let counts = [mean.count, mean.left_out].map(Cell::numeric);
+                summary.push_row(metric_row(metric, mean.value).into_iter().chain(counts));
+            }
+            let files = file_table(metrics, outcomes, Metric::decimals);
+            format!("{}\n{}", files.to_text(), summary.to_text())
+        }
+        Format::Csv => file_table(metrics, outcomes, |_| CSV_DECIMALS).to_csv(),
+        Format::Json => {
+            let file = |outcome: &Outcome| {
+                let mut object = Map::from_iter([("file".to_owned(), json!(outcome.name))]);
+                object.extend(by_key(metrics, outcome.scores.iter().copied()));
+                object.insert("errors".into(), json!(outcome.errors));
+                object
+            };
+            let report = json!({
+                "version": JSON_VERSION,
+                "mean": by_key(metrics, means.iter().map(|mean| mean.value)),
+                "count": by_key(metrics, means.iter().map(|mean| mean.count)),
+                "left_out": by_key(metrics, means.iter().map(|mean| mean.left_out)),
+                "files": outcomes.iter().map(file).collect::<Vec<_>>(),
+            });
+            format!("{report:#}")
+        }
+    }
+}
+
+/// One metric's mean over the files that have a score.
+struct Mean {
+    value: Option<f64>,
+    count: usize,
+    left_out: usize,
+}
+
+impl Mean {
+    fn of(outcomes: &[Outcome], column: usize) -> Self {
+        let scores = outcomes.iter().filter_map(|outcome| outcome.scores[column]);
+        let count = scores.clone().count();
+        let value = (count > 0).then(|| scores.sum::<f64>() / count as f64);
+        Self {
+            value,
+            count,
+            left_out: outcomes.len() - count,
+        }
+    }
+}
+
+fn by_key(
+    metrics: &[Metric],
+    values: impl Iterator<Item = impl Into<Value>>,
+) -> Map<String, Value> {
+    metrics
+        .iter()
+        .zip(values)
+        .map(|(metric, value)| (metric.key().to_owned(), value.into()))
+        .collect()
+}
+
+fn score_cell(score: Option<f64>, decimals: usize) -> Cell {
+    score.map_or_else(Cell::empty, |score| Cell::number(score, decimals))
+}
+
+fn metric_row(metric: Metric, score: Option<f64>) -> [Cell; 3] {
+    [
+        Cell::text(metric.label_with_unit()),
+        Cell::text(metric.key()),
+        score_cell(score, metric.decimals()),
+    ]
+}
+
+fn file_table(metrics: &[Metric], outcomes: &[Outcome], decimals: fn(Metric) -> usize) -> Table {
+    let mut table = Table::new(
+        ["file"]
+            .into_iter()
+            .chain(metrics.iter().map(|metric| metric.key())),
+    );
+    for outcome in outcomes {
+        let scores = metrics.iter().zip(&outcome.scores);
+        let cells = scores.map(|(&metric, &score)| score_cell(score, decimals(metric)));
+        table.push_row([Cell::text(&outcome.name)].into_iter().chain(cells));
+    }
+    table
+}
