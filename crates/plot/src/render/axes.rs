@@ -47,7 +47,7 @@ pub(super) struct VerticalAxis {
 impl VerticalAxis {
     pub fn new(axis: &Axis, values: impl Iterator<Item = f64>, height: f64) -> Self {
         let scale = Scale::new(axis, true, values);
-        let mut ticks = scale.ticks(&axis.ticks, ((height / 15.0) as usize).clamp(3, 8));
+        let mut ticks = scale.ticks(&axis.ticks, ((height / 13.0) as usize).clamp(3, 8));
         blank_collisions(&mut ticks, height, |_| SMALL_SIZE);
         for tick in &mut ticks {
             let label = if axis.hides_numbers { "" } else { &tick.label };

@@ -183,20 +183,18 @@ fn write(canvas: &mut BitMapBackend, text: &Text) -> Painted {
 }
 
 fn blit(canvas: &mut BitMapBackend, raster: &Raster) -> Painted {
-    let [(left, top), _, (right, bottom), _] = raster.area.corners().map(on_grid);
+    // Cells cover whole pixels of the final picture: blends would only swell the file.
+    let corners = raster.area.corners().map(on_grid);
+    let [(left, top), _, (right, bottom), _] = corners.map(|(x, y)| (x / 2, y / 2));
     let (width, height) = ((right - left) as usize, (bottom - top) as usize);
     let (rows, columns) = raster.indices.dim();
     let palette = raster.palette();
     for (row, indices) in raster.indices.outer_iter().enumerate() {
-        let line: Vec<[u8; 3]> = (0..width)
-            .map(|x| palette[usize::from(indices[x * columns / width])])
-            .collect();
-        for y in row * height / rows..(row + 1) * height / rows {
-            canvas.blit_bitmap(
-                (left, top + y as i32),
-                (width as u32, 1),
-                line.as_flattened(),
-            )?;
+        let pixels = (0..width).map(|x| palette[usize::from(indices[x * columns / width])]);
+        let line: Vec<[u8; 3]> = pixels.flat_map(|pixel| [pixel; 2]).collect();
+        for y in row * height / rows * 2..(row + 1) * height / rows * 2 {
+            let start = (2 * left, 2 * top + y as i32);
+            canvas.blit_bitmap(start, (line.len() as u32, 1), line.as_flattened())?;
         }
     }
     Ok(())

@@ -153,7 +153,7 @@ fn linear_ticks(start: f64, end: f64, max_count: usize) -> Vec<(f64, String)> {
     let step = values[1] - values[0];
     let step_exponent = (step * unit * 1.001).log10().floor() as i32;
     let exponent = start.abs().max(end.abs()).log10().floor() as i32;
-    let is_plain = (-4..6).contains(&exponent);
+    let is_plain = (-4..7).contains(&exponent);
     let decimals = (if is_plain { 0 } else { exponent } - step_exponent).max(0) as usize;
     let labelled = values.iter().map(|value| {
         let value = (value / step).round() * step * unit + 0.0;
