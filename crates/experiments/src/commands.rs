@@ -1,17 +1,19 @@
 //! The steps of `run` and `report`, which are the same for every kind of experiment.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{self, Path};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::RunArgs;
 use crate::experiment::Experiment;
 use crate::manifest::Manifest;
 use crate::publish::Staging;
 use crate::report::Report;
 use crate::results::{Run, Saved};
-use crate::source::Source;
+use crate::source::{Kind, Source};
+use crate::speech::{self, Shard};
+use crate::{ReportArgs, RunArgs};
 
 pub fn run<E: Experiment>(source: &Source, args: &RunArgs) -> Result<()> {
     let (experiment, plan) = plan::<E>(source, args)?;
@@ -24,7 +26,17 @@ pub fn run<E: Experiment>(source: &Source, args: &RunArgs) -> Result<()> {
     })
 }
 
-pub fn plan<E: Experiment>(source: &Source, args: &RunArgs) -> Result<(E, E::Plan)> {
+pub fn run_shard(source: &Source, shard: Shard, args: &RunArgs) -> Result<()> {
+    let header = source.header()?;
+    if header.kind != Kind::Speech {
+        return Err(source.invalid("kind", "only the kind `speech` runs in shards"));
+    }
+    let (config, plan) = plan::<speech::Config>(source, args)?;
+    let manifest = Manifest::new(header, &config)?;
+    speech::run_shard(&config, &plan, shard, manifest, &args.out_folder(source))
+}
+
+fn plan<E: Experiment>(source: &Source, args: &RunArgs) -> Result<(E, E::Plan)> {
     let mut experiment: E = source.settings()?;
     if let Some(corpus) = &args.corpus {
         experiment.set_corpus(path::absolute(corpus)?);
@@ -35,23 +47,38 @@ pub fn plan<E: Experiment>(source: &Source, args: &RunArgs) -> Result<(E, E::Pla
 
 pub fn compute_and_publish(
     experiment: &impl Experiment,
-    mut manifest: Manifest,
+    manifest: Manifest,
     out: &Path,
     compute: impl FnOnce(&Run) -> Result<()>,
 ) -> Result<()> {
     let staging = Staging::open(out)?;
-    let run = Run::new(staging.folder());
+    let run = Run::new(out, staging.folder(), manifest);
     compute(&run)?;
-    run.finish(&mut manifest);
+    let spent_folder = run.spent_folder();
+    let mut manifest = run.finish();
     manifest.results = staging.files()?;
     let saved = Saved::new(staging.folder());
     draw_and_publish(experiment, &mut manifest, &saved, staging, out)?;
+    if let Some(folder) = spent_folder {
+        fs::remove_dir_all(folder)?;
+    }
     fail_on_problems(&manifest.problems)
 }
 
-pub fn report<E: Experiment>(mut manifest: Manifest, out: &Path) -> Result<()> {
-    let experiment: E = serde_json::from_value(manifest.config.clone())
+pub fn report<E: Experiment>(mut manifest: Manifest, args: &ReportArgs) -> Result<()> {
+    let out = &args.dir;
+    let mut experiment: E = serde_json::from_value(manifest.config.clone())
         .context("cannot read the settings in the manifest")?;
+    if let Some(path) = &args.config {
+        let source = Source::read(path)?;
+        let header = source.header()?;
+        if header.kind != manifest.experiment.kind {
+            return Err(source.invalid("kind", "the results are of another kind"));
+        }
+        experiment.adopt_presentation(source.settings()?, &source)?;
+        manifest.experiment = header;
+        manifest.config = serde_json::to_value(&experiment)?;
+    }
     draw_and_publish(
         &experiment,
         &mut manifest,

@@ -30,4 +30,10 @@ pub trait Experiment: Serialize + DeserializeOwned {
 
     /// Draws tables, figures and audio players from the saved results alone.
     fn report(&self, saved: &Saved, report: &mut Report) -> Result<()>;
+
+    /// Applies `report --config`: takes the settings that bear on the report alone, if the kind has
+    /// any, from an edited file.
+    fn adopt_presentation(&mut self, _edited: Self, _source: &Source) -> Result<()> {
+        Ok(())
+    }
 }

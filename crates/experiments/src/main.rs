@@ -8,6 +8,7 @@ mod commands;
 mod experiment;
 mod manifest;
 mod model_order;
+mod protocol;
 mod publish;
 mod report;
 mod results;
@@ -36,6 +37,9 @@ macro_rules! for_kind {
     };
 }
 
+#[cfg(test)]
+mod manual;
+
 /// Runs garchkit's experiments from TOML files.
 #[derive(Parser)]
 #[command(name = "experiments", version)]
@@ -48,6 +52,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(RunArgs),
+    Merge(MergeArgs),
     Report(ReportArgs),
 }
 
@@ -57,7 +62,8 @@ enum Command {
 Examples:
   experiments run experiments/table1.toml
   experiments run experiments/table1.toml --corpus TIMIT/TEST --out results/timit-test
-  experiments run experiments/overlap-sweep.toml --dry-run")]
+  experiments run experiments/overlap-sweep.toml --dry-run
+  experiments run experiments/snr-sweep.toml --shard 2/8")]
 struct RunArgs {
     /// The experiment's TOML file
     config: PathBuf,
@@ -67,6 +73,9 @@ struct RunArgs {
     /// Use this corpus in place of the one that the file names
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
+    /// Compute part I of N, counted from 1; `experiments merge` joins the parts
+    #[arg(long, value_name = "I/N")]
+    shard: Option<speech::Shard>,
     /// Check the file and print the size of the work, without doing it
     #[arg(long)]
     dry_run: bool,
@@ -83,17 +92,36 @@ impl RunArgs {
     }
 }
 
+/// Join the shards in a folder into results and a report, or name those that are missing
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  experiments run experiments/table1.toml --out results/parts --shard 1/2
+  experiments run experiments/table1.toml --out results/parts --shard 2/2
+  experiments merge results/parts")]
+struct MergeArgs {
+    /// The folder that the shards were given as --out
+    dir: PathBuf,
+}
+
 /// Redraw tables, figures and report.html from saved results, without recomputing
 #[derive(Args)]
-#[command(after_help = "Example:\n  experiments report results/table1")]
+#[command(after_help = "\
+Examples:
+  experiments report results/table1
+  experiments report results/table1 --config experiments/table1.toml")]
 struct ReportArgs {
     /// A folder that `run` or `merge` wrote
     dir: PathBuf,
+    /// Take the title, the description and a speech experiment's [report] table from this file
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run(&args),
+        Command::Merge(args) => speech::merge(&args.dir),
         Command::Report(args) => report(&args),
     };
     match outcome {
@@ -112,13 +140,13 @@ fn run(args: &RunArgs) -> Result<()> {
             .build_global()?;
     }
     let source = Source::read(&args.config)?;
-    for_kind!(source.header()?.kind, commands::run(&source, args))
+    match args.shard.filter(|_| !args.dry_run) {
+        Some(shard) => commands::run_shard(&source, shard, args),
+        None => for_kind!(source.header()?.kind, commands::run(&source, args)),
+    }
 }
 
 fn report(args: &ReportArgs) -> Result<()> {
     let manifest = Manifest::read(&args.dir)?;
-    for_kind!(
-        manifest.experiment.kind,
-        commands::report(manifest, &args.dir)
-    )
+    for_kind!(manifest.experiment.kind, commands::report(manifest, args))
 }

@@ -1,11 +1,11 @@
 //! How an experiment saves its results, and how its report reads them back.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -16,24 +16,33 @@ use crate::manifest::{Manifest, hash_file};
 
 /// A computation under way. Its files are published only if it and its report succeed.
 pub struct Run {
+    out: PathBuf,
     staging: PathBuf,
     bar: ProgressBar,
-    inputs: Mutex<BTreeMap<String, String>>,
-    problems: Mutex<Vec<String>>,
+    manifest: Mutex<Manifest>,
+    problems: Mutex<BTreeSet<String>>,
+    spent_folder: OnceLock<PathBuf>,
 }
 
 impl Run {
-    pub fn new(staging: &Path) -> Self {
+    pub fn new(out: &Path, staging: &Path, manifest: Manifest) -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")
             .expect("the template is valid");
         Self {
+            out: out.to_owned(),
             staging: staging.to_owned(),
             bar: ProgressBar::hidden()
                 .with_style(style)
                 .with_finish(ProgressFinish::AndClear),
-            inputs: Mutex::default(),
+            manifest: Mutex::new(manifest),
             problems: Mutex::default(),
+            spent_folder: OnceLock::new(),
         }
+    }
+
+    /// The folder in which the results will be published.
+    pub fn out(&self) -> &Path {
+        &self.out
     }
 
     /// Where to write the result `name`, which may hold `/`. Its folder is created.
@@ -58,11 +67,12 @@ impl Run {
     /// Puts a file's hash in the manifest, under a name that does not depend on the machine.
     pub fn record_input(&self, name: impl Into<String>, path: &Path) -> Result<()> {
         let hash = hash_file(path).with_context(|| format!("cannot read {}", path.display()))?;
-        self.inputs
-            .lock()
-            .expect("no holder panics")
-            .insert(name.into(), hash);
+        self.record_hashes([(name.into(), hash)]);
         Ok(())
+    }
+
+    pub fn record_hashes(&self, hashes: impl IntoIterator<Item = (String, String)>) {
+        lock(&self.manifest).inputs.extend(hashes);
     }
 
     /// Says something on standard error, above the progress bar.
@@ -75,25 +85,38 @@ impl Run {
 
     /// Names a failure that the rest of the run survives. The exit status will not be zero.
     pub fn problem(&self, message: impl Display) {
-        self.warn(&message);
-        self.problems
-            .lock()
-            .expect("no holder panics")
-            .push(format!("{message:#}"));
+        let message = format!("{message:#}");
+        if lock(&self.problems).insert(message.clone()) {
+            self.warn(message);
+        }
     }
 
-    /// Moves the hashes and problems into the manifest.
-    pub fn finish(self, manifest: &mut Manifest) {
-        self.bar.finish_and_clear();
-        manifest
-            .inputs
-            .extend(self.inputs.into_inner().expect("no holder panics"));
-        manifest
-            .problems
-            .extend(self.problems.into_inner().expect("no holder panics"));
-        manifest.problems.sort();
-        manifest.problems.dedup();
+    /// Marks the folder of unfinished work that the published results will make needless.
+    pub fn remove_once_published(&self, folder: PathBuf) {
+        self.spent_folder.get_or_init(|| folder);
     }
+
+    pub fn spent_folder(&self) -> Option<PathBuf> {
+        self.spent_folder.get().cloned()
+    }
+
+    /// The manifest, with the hashes and problems so far.
+    pub fn manifest(&self) -> Manifest {
+        let problems = lock(&self.problems).iter().cloned().collect();
+        Manifest {
+            problems,
+            ..lock(&self.manifest).clone()
+        }
+    }
+
+    pub fn finish(self) -> Manifest {
+        self.bar.finish_and_clear();
+        self.manifest()
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no holder panics")
 }
 
 /// The results that a computation saved.

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow};
@@ -99,6 +100,20 @@ impl Source {
             Some(line) => anyhow!("{file}, line {line}, `{key}`: {cause:#}"),
             None => anyhow!("{file}, `{key}`: {cause:#}"),
         }
+    }
+
+    /// Refuses the value of a dotted key unless it lies within `limits`.
+    pub fn check_range<T: PartialOrd + Display>(
+        &self,
+        key: &str,
+        value: T,
+        limits: RangeInclusive<T>,
+    ) -> Result<()> {
+        if limits.contains(&value) {
+            return Ok(());
+        }
+        let (least, most) = limits.into_inner();
+        Err(self.invalid(key, format!("must be from {least} to {most}, not {value}")))
     }
 
     fn line_of(&self, key: &str) -> Option<usize> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use garchkit_output::{Table, escape_html};
+use garchkit_plot::Figure;
 
 use crate::manifest::Manifest;
 use crate::results::path_in_created_folder;
@@ -50,16 +51,17 @@ impl Report {
     }
 
     /// Adds a figure, and writes it as `figures/NAME.{svg,png}`.
-    pub fn figure_files(&mut self, name: &str, caption: &str, svg: &str, png: &[u8]) -> Result<()> {
+    pub fn figure(&mut self, name: &str, caption: &str, figure: &Figure) -> Result<()> {
+        let svg = figure.to_svg();
         self.body += &format!(
             "<figure><img src=\"data:image/svg+xml;base64,{}\" alt=\"{}\">\
              <figcaption>{}</figcaption></figure>\n",
-            BASE64_STANDARD.encode(svg),
+            BASE64_STANDARD.encode(&svg),
             escape_html(name),
             escape_html(caption),
         );
         self.write(&format!("figures/{name}.svg"), svg)?;
-        self.write(&format!("figures/{name}.png"), png)
+        self.write(&format!("figures/{name}.png"), figure.to_png())
     }
 
     /// Adds a player that holds a saved WAV file. Consecutive players stand side by side.

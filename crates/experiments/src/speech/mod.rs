@@ -1,38 +1,60 @@
-//! The `speech` kind of experiment.
+//! The `speech` kind of experiment: enhancement algorithms scored over a grid of conditions.
+
+mod config;
+mod corpus;
+mod design;
+mod evaluate;
+mod examples;
+mod external;
+mod grid;
+mod journal;
+mod method;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod plan;
+mod published;
+mod record;
+mod rows;
+mod shards;
+mod statistics;
+mod view;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use serde::{Deserialize, Serialize};
+use anyhow::Result;
 
+pub use self::config::Config;
+pub use self::journal::Shard;
+use self::plan::Plan;
+pub use self::shards::{merge, run_shard};
 use crate::experiment::Experiment;
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Config {
-    #[serde(default)]
-    corpus: PathBuf,
-}
-
 impl Experiment for Config {
-    type Plan = String;
+    type Plan = Plan;
 
     fn set_corpus(&mut self, folder: PathBuf) {
-        self.corpus = folder;
+        self.corpus = Some(folder);
     }
 
-    fn plan(&self, source: &Source) -> Result<String> {
-        Err(source.invalid("kind", "not built yet"))
+    fn plan(&self, source: &Source) -> Result<Plan> {
+        Plan::new(self, source)
     }
 
-    fn compute(&self, _plan: String, _run: &Run) -> Result<()> {
-        bail!("not built yet")
+    fn compute(&self, plan: Plan, run: &Run) -> Result<()> {
+        let records = shards::compute(self, &plan, Shard::WHOLE, run)?;
+        run.remove_once_published(Shard::WHOLE.folder(run.out()));
+        shards::save(self, &records, Shard::WHOLE.count, run)
     }
 
-    fn report(&self, _saved: &Saved, _report: &mut Report) -> Result<()> {
-        bail!("not built yet")
+    fn report(&self, saved: &Saved, report: &mut Report) -> Result<()> {
+        view::draw(self, saved, report)
+    }
+
+    fn adopt_presentation(&mut self, edited: Self, source: &Source) -> Result<()> {
+        self.report = edited.report;
+        self.validate_presentation(source)
     }
 }

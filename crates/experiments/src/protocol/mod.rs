@@ -1,0 +1,157 @@
+//! The paper's protocol for one utterance: analyse, fit, add noise, and enhance with oracles.
+//!
+//! A [`Clean`] signal is mixed into a [`Noisy`] one, which any classical algorithm can enhance.
+
+mod settings;
+mod sweep;
+mod values;
+
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+use garchkit_audio::{Mixture, Noise, utterance_seed};
+use garchkit_estimators::{
+    Classical, Knowledge, ParameterSource, PresenceSource, Settings, VarianceEstimator, oracle,
+};
+use garchkit_garch_model::spectral::{self, Fit, Prior};
+use garchkit_stft::{Complex32, Framing};
+use ndarray::{Array1, Array2, ArrayView2};
+
+pub use self::settings::{Axis, Protocol, Stage, Sweeps};
+pub use self::sweep::check_list;
+pub use self::values::ParameterOrigin;
+use self::values::{NoiseOrigin, PresenceOrigin};
+
+/// A clean signal and the oracles that come from it.
+pub struct Clean<'a> {
+    pub samples: &'a [f32],
+    pub framing: Framing,
+    pub spectrum: Array2<Complex32>,
+    pub presence: Array2<bool>,
+    protocol: Protocol,
+    /// By likelihood.
+    fits: [OnceLock<Result<Fit, garchkit_garch_model::Error>>; 4],
+}
+
+impl<'a> Clean<'a> {
+    /// Takes mono samples at the protocol's rate, and its settings up to [`Stage::Fit`].
+    pub fn new(samples: &'a [f32], protocol: &Protocol) -> Result<Self> {
+        let framing = protocol.framing()?;
+        let spectrum = framing.analyze(samples);
+        let presence = oracle::presence(spectrum.view(), protocol.presence_range_db as f32);
+        let (protocol, fits) = (protocol.clone(), Default::default());
+        Ok(Self {
+            samples,
+            framing,
+            spectrum,
+            presence,
+            protocol,
+            fits,
+        })
+    }
+
+    /// The model for algorithms with this prior, fitted on first use.
+    pub fn fit(&self, prior: Prior) -> Result<&Fit> {
+        let settings = self.protocol.fit_settings(prior);
+        let fit = self.fits[settings.likelihood as usize]
+            .get_or_init(|| spectral::fit(self.spectrum.view(), self.presence.view(), &settings));
+        fit.as_ref()
+            .map_err(Clone::clone)
+            .context("cannot fit the model")
+    }
+
+    /// Whether all the fits so far converged.
+    pub fn fits_converged(&self) -> bool {
+        self.fits
+            .iter()
+            .filter_map(OnceLock::get)
+            .flatten()
+            .all(Fit::converged)
+    }
+
+    /// Adds noise at the protocol's SNR. The noise depends on the seed and the utterance alone.
+    pub fn mix(&self, noise: &Noise, utterance_id: &str, protocol: &Protocol) -> Result<Noisy<'_>> {
+        let seed = utterance_seed(protocol.seed, utterance_id);
+        let noise = noise.generate(self.samples.len(), protocol.sample_rate_hz, seed)?;
+        Ok(self.pair(garchkit_audio::mix(self.samples, &noise, protocol.snr_db)?))
+    }
+
+    /// Takes a noisy version of this signal that exists already.
+    pub fn pair(&self, mixture: Mixture) -> Noisy<'_> {
+        Noisy {
+            clean: self,
+            spectrum: self.framing.analyze(&mixture.noisy),
+            noise_variance: oracle::noise_variance(self.framing.analyze(&mixture.noise).view()),
+            samples: mixture.noisy,
+        }
+    }
+
+    /// The waveform of estimated coefficients, as long as this signal.
+    pub fn synthesize(&self, coefficients: ArrayView2<Complex32>) -> Vec<f32> {
+        self.framing
+            .synthesize(coefficients, self.samples.len())
+            .to_vec()
+    }
+}
+
+/// A noisy signal, with the variance of its noise in each bin.
+pub struct Noisy<'a> {
+    pub clean: &'a Clean<'a>,
+    pub samples: Vec<f32>,
+    pub spectrum: Array2<Complex32>,
+    pub noise_variance: Array1<f32>,
+}
+
+impl Noisy<'_> {
+    /// What the protocol's [`Stage::Estimator`] settings tell an algorithm.
+    pub fn knowledge(&self, algorithm: Classical, protocol: &Protocol) -> Result<Knowledge<'_>> {
+        Ok(Knowledge {
+            presence: match protocol.presence {
+                PresenceOrigin::Oracle => PresenceSource::Known(self.clean.presence.view()),
+                PresenceOrigin::Blind => PresenceSource::Blind,
+                PresenceOrigin::Everywhere => PresenceSource::Everywhere,
+            },
+            noise_variance: (protocol.noise_variance == NoiseOrigin::Oracle)
+                .then(|| self.noise_variance.view()),
+            parameters: match protocol.parameters_of(algorithm) {
+                ParameterOrigin::Oracle => {
+                    ParameterSource::Fitted(&self.clean.fit(algorithm.prior())?.regions)
+                }
+                ParameterOrigin::Blind => ParameterSource::Blind,
+                ParameterOrigin::Stated => ParameterSource::Stated,
+            },
+            settings: Settings {
+                alpha: protocol.alpha.per_frame(protocol.hop_ms()) as f32,
+                xi_min_db: protocol.xi_min_db as f32,
+                gain_floor_db: protocol.gain_min_db as f32,
+            },
+        })
+    }
+
+    /// The speech coefficients that an algorithm estimates.
+    pub fn estimate(
+        &self,
+        algorithm: Classical,
+        knowledge: &Knowledge,
+    ) -> Result<Array2<Complex32>> {
+        let Clean {
+            framing, protocol, ..
+        } = self.clean;
+        let (noisy, rate_hz) = (self.spectrum.view(), protocol.sample_rate_hz);
+        Ok(garchkit_estimators::estimate(
+            algorithm, noisy, framing, rate_hz, knowledge,
+        )?)
+    }
+}
+
+impl Protocol {
+    /// Where an algorithm's parameters come from: the paper fits none for its baseline.
+    pub fn parameters_of(&self, algorithm: Classical) -> ParameterOrigin {
+        match (algorithm.variance(), self.parameters) {
+            (VarianceEstimator::DecisionDirected, ParameterOrigin::Oracle) => {
+                ParameterOrigin::Stated
+            }
+            (_, origin) => origin,
+        }
+    }
+}

@@ -1,0 +1,321 @@
+//! Runs and scores every task on one utterance.
+//!
+//! The tasks are in the order of the protocol's stages, so each level below does its stage once for
+//! a run of tasks, and hands the result to the next.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Mutex;
+
+use anyhow::{Result, bail, ensure};
+use garchkit_audio::Mixture;
+use garchkit_estimators::{Options, ParameterSource, oracle};
+use garchkit_metrics::{Metric, Reference, ReferenceSpectrum};
+use garchkit_stft::Complex32;
+use indicatif::ProgressBar;
+use ndarray::Array2;
+use rayon::prelude::*;
+
+use super::config::Config;
+use super::corpus::{Item, NoisyVersion};
+use super::design::Task;
+use super::examples;
+use super::method::Method;
+use super::plan::Plan;
+use super::record::{Outcome, Record};
+use crate::protocol::{Clean, Noisy, Protocol, Stage};
+
+/// Scores the utterance at `index` in the corpus, and writes its kept signals in `audio_folder`.
+pub fn evaluate(
+    config: &Config,
+    plan: &Plan,
+    index: usize,
+    audio_folder: &Path,
+    progress: &ProgressBar,
+) -> Record {
+    let item = &plan.corpus.items[index];
+    let mut kept_tasks = BTreeSet::new();
+    if index < config.audio.utterances {
+        for condition in examples::conditions(config, &plan.design) {
+            let methods = 0..plan.design.methods.len();
+            kept_tasks.extend(methods.map(|method| plan.design.task(condition, method)));
+        }
+    }
+    let record = Mutex::new(Record {
+        index,
+        utterance: item.clean.id.clone(),
+        speaker: item.clean.speaker.clone(),
+        ..Record::default()
+    });
+    let job = Job {
+        config,
+        plan,
+        index,
+        item,
+        audio_folder,
+        kept_tasks,
+        progress,
+        record,
+    };
+    let outcomes = job.by_stage(Stage::Signal, &plan.design.tasks, |tasks| {
+        job.with_signal(tasks)
+    });
+    let mut record = job.record.into_inner().expect("no holder panics");
+    match outcomes {
+        Ok(outcomes) => record.outcomes = outcomes,
+        Err(error) => {
+            progress.inc(plan.design.tasks.len() as u64);
+            record.failure = Some(format!("{error:#}"));
+        }
+    }
+    record
+}
+
+struct Job<'a> {
+    config: &'a Config,
+    plan: &'a Plan,
+    index: usize,
+    item: &'a Item,
+    audio_folder: &'a Path,
+    kept_tasks: BTreeSet<usize>,
+    progress: &'a ProgressBar,
+    record: Mutex<Record>,
+}
+
+/// What the metrics need of the clean signal.
+struct References<'a> {
+    waveform: &'a Reference,
+    spectrum: Option<Result<ReferenceSpectrum, garchkit_metrics::Error>>,
+}
+
+struct Output<'a> {
+    waveform: Cow<'a, [f32]>,
+    coefficients: Option<Cow<'a, Array2<Complex32>>>,
+}
+
+impl Job<'_> {
+    /// Splits tasks into runs that agree up to `stage`, and does the runs in parallel.
+    fn by_stage(
+        &self,
+        stage: Stage,
+        tasks: &[Task],
+        run: impl Fn(&[Task]) -> Result<Vec<Outcome>> + Sync + Send,
+    ) -> Result<Vec<Outcome>> {
+        let length = self.plan.design.grid.run_length(stage);
+        let runs = tasks.par_chunk_by(|a, b| a.condition / length == b.condition / length);
+        // Collecting every result first makes the error that is reported the earliest one.
+        let results: Vec<_> = runs.map(run).collect();
+        Ok(results.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn protocol(&self, task: Task) -> Protocol {
+        self.config
+            .protocol
+            .at(self.plan.design.grid.positions(task.condition))
+    }
+
+    fn note(&self, change: impl FnOnce(&mut Record)) {
+        change(&mut self.record.lock().expect("no holder panics"));
+    }
+
+    fn read(&self, path: &Path, sample_rate_hz: u32) -> Result<Vec<f32>> {
+        let audio = garchkit_audio::read(path)?;
+        self.note(|record| {
+            record
+                .warnings
+                .extend(audio.warnings.iter().map(|w| w.to_string()))
+        });
+        Ok(audio.into_mono_at(sample_rate_hz)?)
+    }
+
+    fn with_signal(&self, tasks: &[Task]) -> Result<Vec<Outcome>> {
+        let protocol = self.protocol(tasks[0]);
+        let rate_hz = protocol.sample_rate_hz;
+        let samples = self.read(&self.item.clean.path, rate_hz)?;
+        let recorded = match &self.item.noisy {
+            NoisyVersion::Mixed => None,
+            NoisyVersion::File(path) => Some(self.separate(&samples, self.read(path, rate_hz)?)?),
+            NoisyVersion::Missing => bail!("no noisy file has this name"),
+        };
+        let reference = Reference::with_settings(&samples, rate_hz, protocol.measures())?;
+        if !self.kept_tasks.is_empty() && tasks[0] == self.plan.design.tasks[0] {
+            self.keep(None, &samples, &samples, rate_hz)?;
+        }
+        self.by_stage(Stage::Fit, tasks, |tasks| {
+            self.with_analysis(tasks, &samples, recorded.as_ref(), &reference)
+        })
+    }
+
+    /// Takes the noise of a ready-made pair to be the difference of its signals.
+    fn separate(&self, clean: &[f32], noisy: Vec<f32>) -> Result<Mixture> {
+        let (clean_len, noisy_len) = (clean.len(), noisy.len());
+        ensure!(
+            clean_len == noisy_len,
+            "the clean file has {clean_len} samples, but the noisy one has {noisy_len}"
+        );
+        let noise: Vec<f32> = noisy
+            .iter()
+            .zip(clean)
+            .map(|(noisy, clean)| noisy - clean)
+            .collect();
+        let energy = |signal: &[f32]| signal.iter().map(|&x| f64::from(x).powi(2)).sum::<f64>();
+        let snr_db =
+            Some(10.0 * (energy(clean) / energy(&noise)).log10()).filter(|x| x.is_finite());
+        // With several sample rates, the result must not depend on which finishes last.
+        self.note(|record| {
+            record.recorded_snr_db = snr_db
+                .into_iter()
+                .chain(record.recorded_snr_db)
+                .reduce(f64::min);
+        });
+        Ok(Mixture { noisy, noise })
+    }
+
+    fn with_analysis(
+        &self,
+        tasks: &[Task],
+        samples: &[f32],
+        recorded: Option<&Mixture>,
+        reference: &Reference,
+    ) -> Result<Vec<Outcome>> {
+        let protocol = self.protocol(tasks[0]);
+        let clean = Clean::new(samples, &protocol)?;
+        let needs_spectrum = self
+            .config
+            .metrics
+            .iter()
+            .any(|metric| metric.needs_coefficients());
+        let references = References {
+            waveform: reference,
+            spectrum: needs_spectrum
+                .then(|| ReferenceSpectrum::new(clean.spectrum.view(), protocol.measures())),
+        };
+        let outcomes = self.by_stage(Stage::Mixture, tasks, |tasks| {
+            let noisy = match recorded {
+                Some(mixture) => clean.pair(mixture.clone()),
+                None => {
+                    let noise = self.plan.noise(tasks[0].condition);
+                    clean.mix(noise, &self.item.clean.id, &self.protocol(tasks[0]))?
+                }
+            };
+            Ok(tasks
+                .par_iter()
+                .map(|&task| self.outcome(task, &noisy, &references))
+                .collect())
+        })?;
+        if !clean.fits_converged() {
+            self.note(|record| {
+                record
+                    .warnings
+                    .extend(["a fit did not converge".to_owned()])
+            });
+        }
+        Ok(outcomes)
+    }
+
+    fn outcome(&self, task: Task, noisy: &Noisy, references: &References) -> Outcome {
+        let (protocol, method) = (self.protocol(task), &self.plan.design.methods[task.method]);
+        let outcome = self.enhance(method, noisy, &protocol).and_then(|output| {
+            let number = self
+                .plan
+                .design
+                .tasks
+                .partition_point(|other| *other < task);
+            if self.kept_tasks.contains(&number) {
+                let clean = noisy.clean.samples;
+                self.keep(
+                    Some(number),
+                    &output.waveform,
+                    clean,
+                    protocol.sample_rate_hz,
+                )?;
+            }
+            score(&self.config.metrics, &output, references)
+        });
+        self.progress.inc(1);
+        outcome.unwrap_or_else(|error| Outcome::Failed(format!("{error:#}")))
+    }
+
+    fn enhance<'a>(
+        &self,
+        method: &Method,
+        noisy: &'a Noisy,
+        protocol: &Protocol,
+    ) -> Result<Output<'a>> {
+        let of_waveform = |waveform: Vec<f32>| Output {
+            waveform: waveform.into(),
+            coefficients: None,
+        };
+        let of_coefficients = |coefficients: Array2<Complex32>| Output {
+            waveform: noisy.clean.synthesize(coefficients.view()).into(),
+            coefficients: Some(Cow::Owned(coefficients)),
+        };
+        let rate_hz = protocol.sample_rate_hz;
+        Ok(match *method {
+            Method::Noisy => Output {
+                waveform: Cow::Borrowed(&noisy.samples),
+                coefficients: Some(Cow::Borrowed(&noisy.spectrum)),
+            },
+            Method::Classical(algorithm) => {
+                of_coefficients(noisy.estimate(algorithm, &noisy.knowledge(algorithm, protocol)?)?)
+            }
+            Method::FittedFloor(algorithm) => {
+                let mut knowledge = noisy.knowledge(algorithm, protocol)?;
+                let fit = noisy.clean.fit(algorithm.prior())?;
+                knowledge.parameters = ParameterSource::Fitted(&fit.regions);
+                of_coefficients(noisy.estimate(algorithm, &knowledge)?)
+            }
+            Method::OracleMask => of_coefficients(oracle::mask(
+                noisy.spectrum.view(),
+                noisy.clean.presence.view(),
+                protocol.gain_min_db as f32,
+            )),
+            Method::Streaming(algorithm) => {
+                let options = Options {
+                    algorithm,
+                    ..self.plan.streaming.clone()
+                };
+                of_waveform(garchkit_estimators::enhance(
+                    &noisy.samples,
+                    rate_hz,
+                    1,
+                    &options,
+                )?)
+            }
+            Method::External(ref external) => {
+                of_waveform(external.enhance(&noisy.samples, rate_hz, &self.plan.folder)?)
+            }
+        })
+    }
+
+    fn keep(&self, task: Option<usize>, signal: &[f32], clean: &[f32], rate_hz: u32) -> Result<()> {
+        let name = examples::file_name(&self.plan.design, self.index, task);
+        examples::write(self.audio_folder, &name, signal, clean, rate_hz)
+    }
+}
+
+fn score(metrics: &[Metric], output: &Output, references: &References) -> Result<Outcome> {
+    let comparison = references.waveform.compare(&output.waveform)?;
+    let measure = |metric: Metric| {
+        if !metric.needs_coefficients() {
+            return Some(comparison.score(metric));
+        }
+        let coefficients = output.coefficients.as_ref()?.view();
+        let clean = references.spectrum.as_ref()?.as_ref().map_err(Clone::clone);
+        Some(clean.and_then(|clean| match metric {
+            Metric::LsdActive => clean.lsd_active(coefficients),
+            _ => clean.lsd(coefficients),
+        }))
+    };
+    let mut causes = Vec::new();
+    let scores = metrics.iter().map(|&metric| {
+        measure(metric)?
+            .inspect_err(|cause| causes.push(format!("no {metric}: {cause}")))
+            .ok()
+    });
+    Ok(Outcome::Scored(
+        scores.collect(),
+        (!causes.is_empty()).then(|| causes.join("; ")),
+    ))
+}

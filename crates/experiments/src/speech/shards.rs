@@ -1,0 +1,154 @@
+//! Computes a shard of the corpus, and joins finished shards into results.
+
+use std::env;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use garchkit_audio::Noise;
+use rayon::prelude::*;
+
+use super::config::Config;
+use super::design::Design;
+use super::evaluate::evaluate;
+use super::journal::{Contents, Head, Journal, Shard};
+use super::plan::Plan;
+use super::record::Record;
+use super::{examples, rows};
+use crate::commands::{compute_and_publish, fail_on_problems, tell};
+use crate::manifest::Manifest;
+use crate::results::Run;
+
+/// Scores the shard's utterances that its journal lacks, and returns the records of all of them.
+pub fn compute(config: &Config, plan: &Plan, shard: Shard, run: &Run) -> Result<Vec<Record>> {
+    for orphan in &plan.corpus.orphans {
+        run.problem(format!("{}: no clean file has this name", orphan.id));
+    }
+    for noise in &plan.noises {
+        if let Noise::Recordings(recordings) = noise {
+            for (path, warning) in recordings.warnings() {
+                run.warn(format!("{}: {warning}", path.display()));
+            }
+        }
+    }
+    run.record_hashes(plan.hash_inputs(config));
+    let head = Head {
+        shard,
+        utterance_count: plan.corpus.items.len(),
+        built: env::current_exe()
+            .and_then(|path| path.metadata()?.modified())
+            .ok(),
+        manifest: run.manifest(),
+    };
+    let (journal, mut records) = Journal::resume(run.out(), &head)?;
+    let pending: Vec<usize> = (shard.utterances(head.utterance_count))
+        .filter(|index| !records.contains_key(index))
+        .collect();
+    if !records.is_empty() {
+        let (done, total) = (records.len(), records.len() + pending.len());
+        tell(&format!("Resuming: {done} of {total} utterances are done"));
+    }
+    for record in records.values() {
+        record.announce(&plan.design, run);
+    }
+
+    let progress = run.progress(pending.len() * plan.design.tasks.len());
+    let complete = |index| {
+        let record = evaluate(config, plan, index, journal.folder(), &progress);
+        journal.append(&record)?;
+        record.announce(&plan.design, run);
+        Ok((index, record))
+    };
+    records.extend(
+        pending
+            .into_par_iter()
+            .map(complete)
+            .collect::<Result<Vec<_>>>()?,
+    );
+    Ok(records.into_values().collect())
+}
+
+/// Saves the scores and audio of the whole corpus, which `shard_count` shards computed.
+pub fn save(config: &Config, records: &[Record], shard_count: usize, run: &Run) -> Result<()> {
+    let design = Design::new(config);
+    let has_score = |record: &Record| {
+        (0..design.tasks.len()).any(|task| record.scores(task).0.iter().any(Option::is_some))
+    };
+    ensure!(
+        records.iter().any(has_score),
+        "no utterance could be scored"
+    );
+    rows::save(config, &design, records, run)?;
+    examples::save(config, &design, records, run, |index| {
+        Shard {
+            number: index % shard_count + 1,
+            count: shard_count,
+        }
+        .folder(run.out())
+    })
+}
+
+/// `experiments run --shard`.
+pub fn run_shard(
+    config: &Config,
+    plan: &Plan,
+    shard: Shard,
+    manifest: Manifest,
+    out: &Path,
+) -> Result<()> {
+    // A shard saves nothing but its journal.
+    let run = Run::new(out, &shard.folder(out), manifest);
+    compute(config, plan, shard, &run)?;
+    let problems = run.finish().problems;
+    tell(&format!(
+        "Shard {shard} is done. After the last: experiments merge {}",
+        out.display()
+    ));
+    fail_on_problems(&problems)
+}
+
+/// `experiments merge`. The shard that was written to last says which experiment is meant.
+pub fn merge(out: &Path) -> Result<()> {
+    let head = Contents::read_latest(out)
+        .with_context(|| {
+            format!(
+                "{} holds no shards of `experiments run --shard`",
+                out.display()
+            )
+        })?
+        .head;
+    let count = head.shard.count;
+    let (mut records, mut gaps) = (Vec::new(), Vec::new());
+    for shard in (1..=count).map(|number| Shard { number, count }) {
+        let expected = shard.utterances(head.utterance_count).count();
+        match Contents::read(&shard.folder(out)) {
+            None => gaps.push(format!("shard {shard} is missing")),
+            Some(contents) if !contents.head.is_same_experiment(&head) => gaps.push(format!(
+                "shard {shard} has another config, corpus or program version than shard {}",
+                head.shard
+            )),
+            Some(contents) if contents.records.len() < expected => gaps.push(format!(
+                "shard {shard} is unfinished: {} of {expected} utterances",
+                contents.records.len()
+            )),
+            Some(contents) => records.extend(contents.records.into_values()),
+        }
+    }
+    if !gaps.is_empty() {
+        bail!("cannot merge {}:\n  {}", out.display(), gaps.join("\n  "));
+    }
+    records.sort_by_key(|record| record.index);
+
+    let mut manifest = head.manifest;
+    let config: Config = serde_json::from_value(manifest.config.clone())?;
+    let earlier_problems = std::mem::take(&mut manifest.problems);
+    compute_and_publish(&config, manifest, out, |run| {
+        earlier_problems
+            .iter()
+            .for_each(|problem| run.problem(problem));
+        let design = Design::new(&config);
+        records
+            .iter()
+            .for_each(|record| record.announce(&design, run));
+        save(&config, &records, count, run)
+    })
+}

@@ -1,0 +1,163 @@
+//! What a reader must know to interpret a table or a figure.
+
+use garchkit_metrics::Metric;
+
+use super::Summary;
+use crate::protocol::{Stage, Sweeps};
+use crate::speech::grid::{Grid, text};
+use crate::speech::method::Method;
+
+const KNOWLEDGE: [(&str, &str); 3] = [
+    ("presence", "presence"),
+    ("noise_variance", "noise variance"),
+    ("parameters", "parameters"),
+];
+
+/// Joins `opening` and `legend` with the sentences that all captions of these metrics share.
+pub fn caption(summary: &Summary, metrics: &[usize], opening: &str, legend: &[String]) -> String {
+    let mut sentences = vec![format!("{opening} {}.", data(summary))];
+    sentences.extend(fixed_settings(summary));
+    sentences.extend(knowledge(summary));
+    sentences.extend(metrics.iter().filter_map(|&metric| caveat(summary, metric)));
+    sentences.extend(left_out(summary, metrics));
+    sentences.extend(legend.iter().cloned());
+    sentences.push(summary.config.report.note.clone());
+    sentences.join(" ").trim_end().to_owned()
+}
+
+/// Where the published values come from, after `lead`, if any is shown.
+pub fn published(summary: &Summary, metrics: &[usize], lead: &str) -> Option<String> {
+    let is_shown =
+        |&metric: &usize| (0..summary.methods.len()).any(|m| summary.has_published(m, metric));
+    let publication = summary
+        .config
+        .report
+        .published
+        .filter(|_| metrics.iter().any(is_shown))?;
+    let mut sentence = format!("{lead} {}", publication.citation());
+    if metrics
+        .iter()
+        .any(|m| summary.metric(*m) == Metric::LsdActive && is_shown(m))
+    {
+        sentence += ", whose LSD is not defined there and is not comparable with this one";
+    }
+    Some(sentence + ".")
+}
+
+fn data(summary: &Summary) -> String {
+    let count = |n: usize, noun: &str| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
+    let corpus = summary
+        .config
+        .corpus
+        .as_ref()
+        .and_then(|path| path.file_name());
+    format!(
+        "{} of {} (corpus: {})",
+        count(summary.utterance_count, "utterance"),
+        count(summary.speaker_count, "speaker"),
+        corpus.map_or(".".into(), |name| name.to_string_lossy()),
+    )
+}
+
+/// The noise, the SNR and all that departs from the defaults, unless it is swept or told elsewhere.
+fn fixed_settings(summary: &Summary) -> Vec<String> {
+    let (grid, defaults) = (&summary.grid, Sweeps::default().axes());
+    let is_paired = summary.config.pairs.is_some();
+    let (averaged, fixed): (Vec<usize>, Vec<usize>) = (0..defaults.len())
+        .filter(|&number| {
+            let axis = &grid.axes()[number];
+            let is_always_told = ["noise", "snr_db"].contains(&axis.key) && !is_paired;
+            axis.values.len() == 1 && (is_always_told || axis.values != defaults[number].values)
+        })
+        .partition(|&axis| {
+            summary
+                .config
+                .report
+                .average_over
+                .iter()
+                .any(|k| k == defaults[axis].key)
+        });
+    let is_knowledge = |axis: &usize| KNOWLEDGE.iter().any(|(key, _)| *key == defaults[*axis].key);
+    let fixed: Vec<usize> = fixed
+        .into_iter()
+        .filter(|axis| !is_knowledge(axis))
+        .collect();
+
+    let mut sentences = Vec::new();
+    if is_paired {
+        sentences.push("Ready-made noisy recordings.".to_owned());
+    }
+    if !fixed.is_empty() {
+        sentences.push(format!("{}.", grid.describe(0, &fixed)));
+    }
+    sentences.extend(
+        averaged
+            .iter()
+            .map(|&axis| format!("Averaged over {}.", grid.describe(0, &[axis]))),
+    );
+    sentences
+}
+
+fn knowledge(summary: &Summary) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if summary.methods.iter().any(Method::follows_protocol) {
+        let values = KNOWLEDGE.map(|(key, _)| {
+            let axis = &summary.grid.axes()[summary.grid.find(key).expect("a setting")];
+            axis.values
+                .iter()
+                .map(text)
+                .collect::<Vec<_>>()
+                .join(" or ")
+        });
+        let all = "Speech presence, noise variance and model parameters are";
+        sentences.push(match values.iter().all(|value| *value == values[0]) {
+            true if values[0] == "oracle" => format!("{all} oracles."),
+            true => format!("{all} {}.", values[0]),
+            false => {
+                let each = KNOWLEDGE
+                    .iter()
+                    .zip(&values)
+                    .map(|((_, name), v)| format!("{name}: {v}"));
+                format!("Speech {}.", each.collect::<Vec<_>>().join("; "))
+            }
+        });
+    }
+    if summary.methods.contains(&Method::OracleMask) {
+        sentences.push("The oracle mask always knows the presence.".to_owned());
+    }
+    let blind = summary
+        .methods
+        .iter()
+        .filter(|method| method.takes_waveform());
+    let blind: Vec<String> = blind.map(Method::label).collect();
+    if !blind.is_empty() {
+        sentences.push(format!("With no oracle at all: {}.", blind.join("; ")));
+    }
+    sentences
+}
+
+fn caveat(summary: &Summary, metric: usize) -> Option<String> {
+    let metric = summary.metric(metric);
+    let grid = Grid::new(&summary.config.protocol);
+    let is_framing = |&axis: &usize| grid.axes()[axis].stage == Stage::Analysis;
+    let mut sentences = Vec::new();
+    if metric == Metric::LsdActive {
+        sentences.push("LSD over active bins measures damage to speech alone, not residual noise.");
+    }
+    if metric.needs_coefficients() && grid.swept().iter().any(is_framing) {
+        sentences.push("LSD on coefficients does not compare across framings; lsd_waveform does.");
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+fn left_out(summary: &Summary, metrics: &[usize]) -> Option<String> {
+    let counts = (summary.comparisons.iter()).flat_map(|by_metric| {
+        metrics
+            .iter()
+            .map(|&metric| by_metric[metric].left_out_count)
+    });
+    let most = counts.max().filter(|&most| most > 0)?;
+    Some(format!(
+        "Utterances left out of a mean, because an algorithm has no score for them: up to {most}."
+    ))
+}

@@ -1,0 +1,63 @@
+//! Commands as algorithms.
+
+use std::time::Duration;
+
+use crate::support::{Project, assert_holds, number};
+
+fn external(name: &str, script: &str, rest: &str) -> String {
+    format!(
+        "[[external]]\nname = '{name}'\n\
+         command = ['sh', '-c', '{script}', 'sh', '{{input}}', '{{output}}']\n{rest}\n"
+    )
+}
+
+#[test]
+fn each_failure_is_reported_for_its_own_row() {
+    let project = Project::new(1);
+    let entries = [
+        external("copy", r#"cp "$1" "$2""#, ""),
+        external("crash", "echo out of luck >&2; exit 3", ""),
+        external(
+            "hang",
+            "(sleep 1; touch survivor) & wait",
+            "timeout_s = 0.1",
+        ),
+        external("cut", r#"head -c 2044 "$1" > "$2""#, ""),
+        external("idle", "true", ""),
+        "[[external]]\nname = 'absent'\ncommand = ['./absent', '{input}', '{output}']".to_owned(),
+    ];
+    project.configure(&format!("algorithms = ['noisy']\n{}", entries.concat()));
+    assert_holds(
+        &project.fail(&["run", "x.toml"]).stderr,
+        &["s0/a, crash", "s0/a, hang"],
+    );
+
+    let rows = project.scores();
+    // The copy has been rounded to 16 bits.
+    assert!((number(&rows[1], "segsnr") - number(&rows[0], "segsnr")).abs() < 1e-3);
+    let causes = [
+        "out of luck",
+        "timed out",
+        "wrong length",
+        "wrote nothing",
+        "cannot start",
+    ];
+    for (row, cause) in rows[2..].iter().zip(causes) {
+        assert_eq!(row["segsnr"], "");
+        assert_holds(&row["error"], &[cause]);
+    }
+    std::thread::sleep(Duration::from_millis(1200));
+    assert!(!project.path("survivor").exists());
+}
+
+#[test]
+fn a_stated_delay_is_taken_out() {
+    let project = Project::new(1);
+    // After the 44 bytes of the header, 320 bytes of zeros make 10 ms.
+    let script = r#"{ head -c 44 "$1"; head -c 320 /dev/zero; tail -c +45 "$1"; } > "$2""#;
+    let entry = external("late", script, "delay_ms = 10");
+    project.configure(&format!("algorithms = ['noisy']\n{entry}"));
+    project.succeed(&["run", "x.toml"]);
+    let rows = project.scores();
+    assert!((number(&rows[1], "segsnr") - number(&rows[0], "segsnr")).abs() < 1e-3);
+}

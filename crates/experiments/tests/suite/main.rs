@@ -1,0 +1,12 @@
+//! Tests of the `experiments` command, as users run it.
+
+mod corpora;
+#[cfg(unix)]
+mod external;
+mod refusals;
+mod reports;
+#[cfg(feature = "pesq")]
+mod reproduction;
+mod scale;
+mod support;
+mod sweeps;
