@@ -14,6 +14,7 @@ mod report;
 mod results;
 mod source;
 mod speech;
+mod statistics;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};

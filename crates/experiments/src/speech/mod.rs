@@ -4,11 +4,11 @@ mod config;
 mod corpus;
 mod design;
 mod evaluate;
-mod examples;
+pub mod examples;
 mod external;
 mod grid;
 mod journal;
-mod method;
+pub mod method;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod plan;
@@ -16,7 +16,6 @@ mod published;
 mod record;
 mod rows;
 mod shards;
-mod statistics;
 mod view;
 
 use std::path::PathBuf;

@@ -9,7 +9,7 @@ use super::captions::{self, caption};
 use crate::report::Report;
 use crate::speech::grid::text;
 use crate::speech::method::Method;
-use crate::speech::statistics::Estimate;
+use crate::statistics::Estimate;
 
 const PANELS_PER_FIGURE: usize = 6;
 /// For one metric and axis.

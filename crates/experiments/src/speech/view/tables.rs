@@ -8,7 +8,6 @@ use super::captions::{self, caption};
 use crate::speech::config::Layout;
 use crate::speech::grid::text;
 use crate::speech::method::Method;
-use crate::speech::statistics::Estimate;
 
 /// The paper's layout: under each algorithm, each metric with its published value beside it.
 pub fn combined(summary: &Summary) -> Table {
@@ -110,10 +109,6 @@ pub fn statistics(summary: &Summary, metric: usize) -> Table {
     let mut table = Table::new(columns).caption(caption(summary, &[metric], &opening, &legend));
 
     let decimals = summary.metric(metric).decimals() + 1;
-    let estimate_cells = |estimate: Estimate| {
-        let (low, high) = estimate.interval.unwrap_or((f64::NAN, f64::NAN));
-        [estimate.mean, low, high].map(|value| Cell::number(value, decimals))
-    };
     for condition in summary.conditions() {
         let comparison = &summary.comparisons[condition][metric];
         for &method in &methods {
@@ -122,13 +117,10 @@ pub fn statistics(summary: &Summary, metric: usize) -> Table {
             let mut row = condition_cells(summary, condition);
             row.push(Cell::text(summary.methods[method].label()));
             row.extend([used, summary.utterance_count - used].map(Cell::numeric));
-            row.extend(mean.into_iter().flat_map(estimate_cells));
+            row.extend(mean.into_iter().flat_map(|mean| mean.cells(decimals)));
             if let Some(difference) = comparison.differences[method] {
-                row.extend(estimate_cells(difference.estimate));
-                row.extend(difference.p_value.map(|p| match p < 1e-4 {
-                    true => Cell::numeric("<0.0001"),
-                    false => Cell::number(p, 4),
-                }));
+                row.extend(difference.estimate.cells(decimals));
+                row.push(difference.p_cell());
             }
             table.push_row(row);
         }

@@ -1,6 +1,7 @@
 //! Means, their bootstrap intervals and paired tests. The speaker is the unit of sampling, since
 //! one speaker's utterances are not independent.
 
+use garchkit_output::Cell;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -20,6 +21,24 @@ pub struct Difference {
     pub estimate: Estimate,
     /// Two-sided, by a paired t test on the speakers' means.
     pub p_value: Option<f64>,
+}
+
+impl Estimate {
+    /// The mean and the ends of its interval, for a table.
+    pub fn cells(self, decimals: usize) -> [Cell; 3] {
+        let (low, high) = self.interval.unwrap_or((f64::NAN, f64::NAN));
+        [self.mean, low, high].map(|value| Cell::number(value, decimals))
+    }
+}
+
+impl Difference {
+    pub fn p_cell(self) -> Cell {
+        match self.p_value {
+            Some(p) if p < 1e-4 => Cell::numeric("<0.0001"),
+            Some(p) => Cell::number(p, 4),
+            None => Cell::empty(),
+        }
+    }
 }
 
 /// Several algorithms under one condition and one metric.
