@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::objective::Objective;
 use super::search::best_optimum;
@@ -11,7 +11,7 @@ use crate::Error;
 use crate::cholesky::Cholesky;
 use crate::solver::dot;
 
-/// A fitted series model. It displays as a summary.
+/// A fitted series model. It displays as a summary, and serialises with its criteria and persistence.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fit {
     /// What was fitted.
@@ -48,6 +48,25 @@ impl Fit {
             self.specification.parameter_count(),
             self.observation_count,
         )
+    }
+}
+
+impl Serialize for Fit {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let parameters = self.model.parameters();
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("observations", &self.observation_count)?;
+        map.serialize_entry("model", &self.specification)?;
+        map.serialize_entry("params", parameters)?;
+        map.serialize_entry("standard_errors", &self.standard_errors)?;
+        map.serialize_entry("robust_standard_errors", &self.robust_standard_errors)?;
+        map.serialize_entry("log_likelihood", &self.log_likelihood)?;
+        map.serialize_entry("aic", &self.aic())?;
+        map.serialize_entry("bic", &self.bic())?;
+        map.serialize_entry("persistence", &parameters.persistence())?;
+        map.serialize_entry("converged", &self.converged)?;
+        map.serialize_entry("active_constraints", &self.active_constraints)?;
+        map.end()
     }
 }
 
