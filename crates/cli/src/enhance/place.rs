@@ -1,0 +1,177 @@
+//! Where audio comes from and where it goes.
+
+use std::collections::HashSet;
+use std::io::{self, ErrorKind, IsTerminal};
+use std::path::{self, Path, PathBuf};
+use std::{fmt, fs};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use garchkit_audio::{Container, Reader};
+use garchkit_output::{IfExists, StagedFile};
+
+/// The path that stands for standard input or output.
+pub const PIPE: &str = "-";
+
+pub enum Input<'a> {
+    Stdin,
+    File(&'a Path),
+}
+
+impl<'a> Input<'a> {
+    pub fn new(path: &'a Path) -> Self {
+        if path == PIPE {
+            Self::Stdin
+        } else {
+            Self::File(path)
+        }
+    }
+
+    pub fn path(&self) -> Option<&'a Path> {
+        match self {
+            Self::Stdin => None,
+            Self::File(path) => Some(path),
+        }
+    }
+
+    pub fn open(&self) -> Result<Reader> {
+        let reader = match self {
+            Self::Stdin if io::stdin().is_terminal() => {
+                bail!("standard input is a terminal: pipe audio in, or name a file")
+            }
+            Self::Stdin => Reader::from_pipe(io::stdin()),
+            Self::File(path) => Reader::open(path),
+        };
+        reader.with_context(|| self.to_string())
+    }
+}
+
+impl fmt::Display for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stdin => f.write_str("standard input"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+/// The files that are read, which no output may replace.
+#[derive(Default)]
+pub struct Inputs(HashSet<PathBuf>);
+
+impl Inputs {
+    pub fn extend<'a>(&mut self, paths: impl IntoIterator<Item = &'a Path>) {
+        self.0.extend(
+            paths
+                .into_iter()
+                .filter_map(|path| path.canonicalize().ok()),
+        );
+    }
+
+    pub fn protect(&self, output: &Path) -> Result<()> {
+        let is_input = output.is_file()
+            && output
+                .canonicalize()
+                .is_ok_and(|path| self.0.contains(&path));
+        ensure!(
+            !is_input,
+            "{} is an input, and is never replaced: choose another output",
+            output.display()
+        );
+        Ok(())
+    }
+}
+
+pub struct Output {
+    /// Standard output has none.
+    path: Option<PathBuf>,
+    pub container: Container,
+}
+
+impl Output {
+    /// The output that the user named.
+    pub fn new(path: &Path, format: Option<Container>) -> Result<Self> {
+        if path == PIPE {
+            ensure!(
+                !io::stdout().is_terminal(),
+                "standard output is a terminal: pipe the audio on, or name a file"
+            );
+            return Ok(Self {
+                path: None,
+                container: format.unwrap_or(Container::Wav),
+            });
+        }
+        let name = path.display();
+        ensure!(
+            !names_folder(path),
+            "{name} is a folder, and standard input has no name to give a file in it"
+        );
+        let container = match (Container::from_path(path), format) {
+            (Some(named), Some(asked)) if named != asked => {
+                bail!("{name} does not match --format {}", asked.extension())
+            }
+            (Some(container), _) | (_, Some(container)) => container,
+            _ if is_device(path) => Container::Wav,
+            _ => bail!("cannot write {name}: the name must end in .wav or .flac"),
+        };
+        Ok(Self {
+            path: Some(path.to_owned()),
+            container,
+        })
+    }
+
+    /// The output for `reader` below `folder`, whose subfolders are created. `stem` gains an extension.
+    pub fn in_folder(
+        folder: &Path,
+        stem: &Path,
+        format: Option<Container>,
+        reader: &Reader,
+    ) -> Result<Self> {
+        let container = format.unwrap_or(reader.nearest_container());
+        let path = folder
+            .join(stem)
+            .with_added_extension(container.extension());
+        let parent = path.parent().unwrap_or(folder);
+        if !parent.is_dir() {
+            fs::create_dir_all(parent)
+                .with_context(|| format!("cannot create {}", parent.display()))?;
+        }
+        Ok(Self {
+            path: Some(path),
+            container,
+        })
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            None => f.write_str("standard output"),
+            Some(path) => path.display().fmt(f),
+        }
+    }
+}
+
+/// Whether the path is a folder, or ends as only a folder's does.
+pub fn names_folder(path: &Path) -> bool {
+    path != PIPE && (path.is_dir() || path.to_string_lossy().ends_with(path::is_separator))
+}
+
+/// Whether the path is a named pipe or the like, in which nothing can be sought.
+pub fn is_device(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
+/// Starts a file that takes its name only once it is whole.
+pub fn stage(path: &Path, if_exists: IfExists) -> Result<StagedFile> {
+    StagedFile::create(path, if_exists).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => {
+            anyhow!("{} already exists; --force replaces it", path.display())
+        }
+        _ => error.into(),
+    })
+}

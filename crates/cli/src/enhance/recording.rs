@@ -1,0 +1,133 @@
+//! Cleaning one recording, a block at a time.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use garchkit_audio::{Reader, Writer, Written};
+use garchkit_estimators::Options;
+use garchkit_output::IfExists;
+
+use super::before_after::BeforeAfter;
+use super::noise::NoiseHint;
+use super::place::{self, Input, Output};
+
+/// What is the same for every recording of a run.
+pub struct Job {
+    pub options: Options,
+    pub noise_hint: NoiseHint,
+    pub if_exists: IfExists,
+}
+
+impl Job {
+    /// Returns the warnings for the user. After an error, no file has changed.
+    pub fn clean(
+        &self,
+        input: &Input,
+        reader: Reader,
+        output: &Output,
+        plot: Option<&Path>,
+    ) -> Result<Vec<String>> {
+        let plot = plot
+            .map(|path| BeforeAfter::new(path, self.if_exists, reader.spec()))
+            .transpose()?;
+        let mut recording = Recording {
+            job: self,
+            input,
+            reader,
+            output,
+            plot,
+        };
+        let written = match output.path() {
+            None => recording.copy_to(io::stdout().lock(), Writer::finish_pipe)?,
+            Some(path) => {
+                let mut file = place::stage(path, self.if_exists)?;
+                let finish = if place::is_device(path) {
+                    Writer::finish_pipe
+                } else {
+                    Writer::finish
+                };
+                let written = recording.copy_to(&mut file, finish)?;
+                file.commit()?;
+                written
+            }
+        };
+        let warnings = recording.warnings(written);
+        recording.plot.map(BeforeAfter::save).transpose()?;
+        Ok(warnings)
+    }
+}
+
+struct Recording<'a> {
+    job: &'a Job,
+    input: &'a Input<'a>,
+    reader: Reader,
+    output: &'a Output,
+    plot: Option<BeforeAfter>,
+}
+
+impl Recording<'_> {
+    fn copy_to<W: Write>(
+        &mut self,
+        sink: W,
+        finish: fn(Writer<W>) -> garchkit_audio::Result<Written>,
+    ) -> Result<Written> {
+        let Self {
+            job,
+            input,
+            reader,
+            output,
+            plot,
+        } = self;
+        let name_input = || input.to_string();
+        let name_output = |error| match (error, output.path()) {
+            // A staged file's errors already name it.
+            (garchkit_audio::Error::Io(error), Some(_)) => anyhow::Error::new(error),
+            (error, _) => anyhow::Error::new(error).context(format!("cannot write {output}")),
+        };
+
+        let (mut noisy, mut cleaned) = (Vec::new(), Vec::new());
+        let mut writer = Writer::new(sink, output.container, reader.spec(), reader.frame_count())
+            .map_err(name_output)?;
+        let mut enhancer = job
+            .noise_hint
+            .start(input, reader, &job.options, &mut noisy)
+            .with_context(name_input)?;
+        let mut deliver = |noisy: &mut Vec<f32>, cleaned: &mut Vec<f32>| {
+            plot.iter_mut().for_each(|plot| plot.push(noisy, cleaned));
+            let outcome = writer.write(cleaned).map_err(name_output);
+            noisy.clear();
+            cleaned.clear();
+            outcome
+        };
+        while !noisy.is_empty() || reader.read_block(&mut noisy).with_context(name_input)? > 0 {
+            enhancer.push(&noisy, &mut cleaned);
+            deliver(&mut noisy, &mut cleaned)?;
+        }
+        enhancer.finish(&mut cleaned);
+        deliver(&mut noisy, &mut cleaned)?;
+        finish(writer).map_err(name_output)
+    }
+
+    fn warnings(&self, written: Written) -> Vec<String> {
+        let Self { input, output, .. } = self;
+        let mut warnings: Vec<_> = self
+            .reader
+            .warnings()
+            .iter()
+            .map(|warning| format!("{input}: {warning}"))
+            .collect();
+        let encoding = self.reader.spec().encoding;
+        let stored = output.container.stored_encoding(encoding);
+        if encoding.is_float() && !stored.is_float() {
+            warnings.push(format!("{output}: FLAC cannot hold {encoding} samples, so they are rounded to {stored} integers"));
+        }
+        if written.saturated_samples > 0 {
+            warnings.push(format!(
+                "{output}: samples clipped at full scale: {}",
+                written.saturated_samples
+            ));
+        }
+        warnings
+    }
+}
