@@ -145,6 +145,18 @@ fn different_lengths_are_refused_unless_trimmed() {
 }
 
 #[test]
+fn a_delay_draws_a_warning() {
+    let mut desk = Desk::new();
+    desk.noisy.rotate_right(160);
+    desk.save("late.wav", 16_000, &[&desk.noisy]);
+    assert!(
+        desk.score("clean.wav late.wav")
+            .stderr
+            .contains("160 samples late")
+    );
+}
+
+#[test]
 fn different_rates_are_compared_at_the_lower() {
     let desk = Desk::new();
     desk.save(

@@ -28,7 +28,9 @@
 //! The ITU restricts the use of the PESQ algorithm (Recommendation P.862). Without the default
 //! feature `pesq` none of it is compiled, and its two metrics give [`Error::PesqNotBuilt`].
 
+mod correlation;
 mod error;
+mod lag;
 mod lsd;
 mod metric;
 #[cfg(feature = "pesq")]

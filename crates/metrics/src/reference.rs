@@ -4,7 +4,7 @@ use std::{borrow::Cow, ops::RangeInclusive, sync::OnceLock};
 
 #[cfg(feature = "pesq")]
 use crate::pesq;
-use crate::{Error, Metric, Role, Settings, lsd, signal::Signal, snr, stoi};
+use crate::{Error, Metric, Role, Settings, lag, lsd, signal::Signal, snr, stoi};
 
 /// The sample rates that can be scored. PESQ and STOI convert to their own rates.
 pub const SAMPLE_RATES_HZ: RangeInclusive<u32> = 8_000..=384_000;
@@ -135,6 +135,12 @@ impl Comparison<'_> {
             Metric::Estoi => self.intelligibility(stoi::Reference::estoi),
             Metric::SiSdr => snr::si_sdr_db(clean, processed),
         }
+    }
+
+    /// By how many samples the processed signal lags the clean one, if they are evidently out of
+    /// step by up to a quarter of a second. Every metric but PESQ counts a lag as distortion.
+    pub fn evident_lag(&self) -> Option<isize> {
+        lag::evident_lag(&self.reference.clean, &self.processed)
     }
 
     fn segmental_snr_db(&self, range_db: f64) -> Result<f64, Error> {

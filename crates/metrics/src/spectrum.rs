@@ -23,7 +23,6 @@ pub(crate) struct Transform {
     pub bins: Vec<Complex32>,
     scratch: Vec<Complex32>,
     forward: Arc<dyn RealToComplex<f32>>,
-    #[cfg_attr(not(feature = "pesq"), expect(dead_code))]
     inverse: Option<Arc<dyn ComplexToReal<f32>>>,
 }
 
@@ -65,7 +64,6 @@ impl Transform {
     }
 
     /// Transforms `bins` back, which gives the samples times the length.
-    #[cfg(feature = "pesq")]
     pub fn inverse(&mut self) -> &mut [f32] {
         let len = self.samples.len();
         let inverse = self

@@ -65,18 +65,22 @@ impl Scorer {
         }
         let (rate_hz, len) = self.common_rate_and_len(&clean, &processed, &mut warnings)?;
         let channel = |audio: &Audio, index: usize| {
-            let samples = audio.channel(index.min(audio.spec.channels - 1));
-            let mut samples = resample(&samples, audio.spec.sample_rate_hz, rate_hz)?;
+            let mut samples = audio.channel(index.min(audio.spec.channels - 1));
+            if audio.spec.sample_rate_hz != rate_hz {
+                samples = resample(&samples, audio.spec.sample_rate_hz, rate_hz)?;
+            }
             samples.truncate(len);
             anyhow::Ok(samples)
         };
 
         let channels = channels_to_score(&clean, &processed, &mut warnings)?;
         let mut means: Vec<Result<f64, Error>> = vec![Ok(0.0); self.metrics.len()];
+        let mut lag = None;
         for &index in &channels {
             let reference = Reference::new(channel(&clean, index)?, rate_hz)?;
             let samples = channel(&processed, index)?;
             let comparison = reference.compare(&samples)?;
+            lag = lag.or_else(|| comparison.evident_lag());
             means
                 .par_iter_mut()
                 .zip(&self.metrics)
@@ -86,6 +90,13 @@ impl Scorer {
                 });
         }
 
+        warnings.extend(lag.map(|lag| {
+            let (samples, side) = (lag.abs(), if lag > 0 { "late" } else { "early" });
+            format!(
+                "the processed file seems to be {samples} samples {side} at {rate_hz} Hz, \
+                 which every metric but PESQ counts as distortion"
+            )
+        }));
         let mut errors = Vec::new();
         for (mean, metric) in means.iter().zip(&self.metrics) {
             if let Err(error) = mean {

@@ -5,11 +5,13 @@ use std::ops::Range;
 
 use super::{
     activity::Activity,
-    correlation::{Correlator, at_lag, best_lag},
     filters,
     layout::{Layout, hann, stretch},
 };
-use crate::vector::peak;
+use crate::{
+    correlation::{Correlator, at_lag, best_lag},
+    vector::peak,
+};
 
 /// What the time alignment knows of one signal.
 pub struct Cues {

@@ -6,7 +6,6 @@
 //! loudness frame by frame ([`hearing`]) and pools the differences.
 
 mod activity;
-mod correlation;
 mod delay;
 mod filters;
 mod hearing;

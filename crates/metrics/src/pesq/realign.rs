@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use super::{
     activity::runs,
-    correlation::{Correlator, at_lag, best_lag},
     hearing::Disturbance,
     layout::Layout,
     utterances::{Utterance, delay_at},
 };
-use crate::vector::energy;
+use crate::{
+    correlation::{Correlator, at_lag, best_lag},
+    vector::energy,
+};
 
 /// A frame with a larger symmetric disturbance is bad.
 const BAD_DISTURBANCE: f32 = 30.0;

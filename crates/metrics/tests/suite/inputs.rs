@@ -165,6 +165,21 @@ fn the_scale_of_the_pair_does_not_matter() {
 }
 
 #[test]
+fn a_lag_is_noticed_and_noise_is_not_taken_for_one() {
+    let clean = speech(1);
+    let reference = Reference::new(&clean, RATE_HZ).unwrap();
+    let lag_of = |processed: &[f32]| reference.compare(processed).unwrap().evident_lag();
+    for lag in [-3_000isize, -5, 160, 1_105] {
+        let mut late = with_noise(&clean, 0.02);
+        late.rotate_right(lag.rem_euclid(clean.len() as isize) as usize);
+        assert_eq!(lag_of(&late), Some(lag));
+    }
+    for width in [0.0, 0.1, 1.0, 100.0] {
+        assert_eq!(lag_of(&with_noise(&clean, width)), None);
+    }
+}
+
+#[test]
 fn faults_are_named() {
     let clean = speech(1);
     let mut broken = clean.clone();
@@ -259,6 +274,7 @@ proptest! {
         processed.resize(clean.len(), 0.0);
         let reference = Reference::new(clean, rate_hz).unwrap();
         let comparison = reference.compare(&processed).unwrap();
+        prop_assert!(comparison.evident_lag().is_none_or(|lag| lag.abs() <= 4_000));
         for metric in Metric::ALL {
             prop_assert!(comparison.score(metric).map_or(true, f64::is_finite), "{metric}");
         }
