@@ -95,7 +95,7 @@ def our_scores(garchkit: Path, cases: list[Case]) -> list[dict[str, float]]:
             for folder, samples in zip(folders, pair, strict=True):
                 folder.mkdir(exist_ok=True)
                 sf.write(folder / f"{index:06}.wav", samples, rate_hz, "FLOAT")
-        command = [garchkit.resolve(), "score", *folders, "--json"]
+        command = [str(garchkit.resolve()), "score", *map(str, folders), "--json"]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         sys.exit(result.stderr)
@@ -118,8 +118,9 @@ def main() -> None:
     cases = list(recorded(*pairs) if pairs else damaged([sf.read(path)[0] for path in bundled]))
 
     gaps: dict[str, dict[str, list[float]]] = {}
-    for (kind, *pair), ours in zip(cases, our_scores(arguments.garchkit, cases), strict=True):
-        for key, theirs in reference_scores(*pair).items():
+    for case, ours in zip(cases, our_scores(arguments.garchkit, cases), strict=True):
+        kind, rate_hz, clean, processed = case
+        for key, theirs in reference_scores(rate_hz, clean, processed).items():
             gaps.setdefault(kind, {}).setdefault(key, []).append(abs(ours[key] - theirs))
 
     print(f"{'largest difference':<20}{'pairs':>6}", *(f"{key:>12}" for key in TOLERANCES))
