@@ -9,7 +9,13 @@ use walkdir::WalkDir;
 
 use crate::{Error, Problem, Source, parse_labels};
 
-const EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "tif", "tiff", "xtf"];
+/// Whether the name ends as that of an image or an XTF file does.
+pub fn has_input_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["png", "jpg", "jpeg", "tif", "tiff", "xtf"]
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
+}
 
 /// The images and XTF files below `folder`, sorted by path. Hidden files are left out.
 pub fn find_inputs(folder: &Path) -> Result<Vec<PathBuf>, Error> {
@@ -32,12 +38,7 @@ pub fn find_inputs(folder: &Path) -> Result<Vec<PathBuf>, Error> {
             },
         }
     }
-    inputs.retain(|path| {
-        let extension = path.extension().unwrap_or_default();
-        EXTENSIONS
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known))
-    });
+    inputs.retain(|path| has_input_extension(path));
     if inputs.is_empty() {
         return Err(Problem::NoInputs.at(folder));
     }

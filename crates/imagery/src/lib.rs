@@ -15,11 +15,12 @@ mod folder;
 mod labels;
 mod mask;
 mod picture;
+pub mod render;
 mod source;
 pub mod xtf;
 
 pub use error::{Error, Problem};
-pub use folder::{LabelledFolder, find_inputs};
+pub use folder::{LabelledFolder, find_inputs, has_input_extension};
 pub use labels::parse_labels;
 pub use mask::{Mask, Masked};
 pub use picture::{MAX_PIXELS, Picture};

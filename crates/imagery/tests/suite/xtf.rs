@@ -1,0 +1,246 @@
+use std::io::Cursor;
+use std::path::PathBuf;
+use std::process::Command;
+
+use garchkit_anomaly::Raster;
+use garchkit_imagery::Problem;
+use garchkit_imagery::xtf::{Position, Side, Swath};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::pixels;
+
+const PINGS: usize = 20;
+const SAMPLES: usize = 200;
+const WATER: usize = 40;
+
+/// The ways in which recorders differ.
+#[derive(Clone, Copy)]
+struct Recorder {
+    sample_bytes: usize,
+    is_float: bool,
+    port_is_far_first: bool,
+    /// At 0.1 m a sample the truth is 4.
+    altitude_m: f32,
+    channels: usize,
+    channels_per_packet: usize,
+}
+
+const USUAL: Recorder = Recorder {
+    sample_bytes: 2,
+    is_float: false,
+    port_is_far_first: true,
+    altitude_m: 4.0,
+    channels: 2,
+    channels_per_packet: 2,
+};
+
+fn echo(ping: usize, channel: usize) -> Vec<f32> {
+    let level = |sample| if sample < WATER { 2 } else { 220 - sample / 2 };
+    (0..SAMPLES)
+        .map(|sample| (level(sample) + (sample * 3 + ping + channel) % 5) as f32)
+        .collect()
+}
+
+impl Recorder {
+    fn file(self) -> Vec<u8> {
+        let mut file = vec![0; if self.channels > 6 { 2048 } else { 1024 }];
+        file[0] = 0x7B;
+        file[166] = self.channels as u8;
+        for channel in 0..self.channels {
+            let info = &mut file[256 + 128 * channel..];
+            info[0] = 1 + channel as u8 % 2;
+            info[6] = self.sample_bytes as u8;
+            info[74] = if self.is_float { 5 } else { 0 };
+        }
+        for ping in 0..PINGS {
+            for first in (0..self.channels).step_by(self.channels_per_packet) {
+                let mut packet = vec![0; 256];
+                packet[4] = self.channels_per_packet as u8;
+                packet[28] = 100 + ping as u8;
+                packet[196..200].copy_from_slice(&self.altitude_m.to_le_bytes());
+                for channel in first..first + self.channels_per_packet {
+                    packet.extend(self.trace(ping, channel));
+                }
+                file.extend(sealed(packet, 0));
+            }
+            // An attitude packet, which the reader must step over.
+            file.extend(sealed(vec![0; 64], 3));
+        }
+        file
+    }
+
+    fn trace(self, ping: usize, channel: usize) -> Vec<u8> {
+        let mut trace = vec![0; 64];
+        trace[0] = channel as u8;
+        trace[4..8].copy_from_slice(&20_f32.to_le_bytes());
+        trace[42] = SAMPLES as u8;
+        let mut samples = echo(ping, channel);
+        if channel.is_multiple_of(2) && self.port_is_far_first {
+            samples.reverse();
+        }
+        for sample in samples {
+            let bits = if self.is_float {
+                sample.to_bits()
+            } else {
+                sample as u32
+            };
+            trace.extend(&bits.to_le_bytes()[..self.sample_bytes]);
+        }
+        trace
+    }
+}
+
+fn sealed(mut packet: Vec<u8>, kind: u8) -> Vec<u8> {
+    let length = packet.len() as u32;
+    packet[..3].copy_from_slice(&[0xCE, 0xFA, kind]);
+    packet[10..14].copy_from_slice(&length.to_le_bytes());
+    packet
+}
+
+fn open(bytes: &[u8], pair: usize) -> Result<Swath<Cursor<&[u8]>>, Problem> {
+    Swath::new(Cursor::new(bytes), pair)
+}
+
+#[test]
+fn every_recorder_gives_the_same_waterfall_with_the_water_masked() {
+    let changes: [fn(&mut Recorder); 9] = [
+        |_| {},
+        |recorder| recorder.sample_bytes = 1,
+        |recorder| recorder.sample_bytes = 4,
+        |recorder| (recorder.sample_bytes, recorder.is_float) = (4, true),
+        |recorder| recorder.port_is_far_first = false,
+        |recorder| recorder.altitude_m = 0.0,
+        |recorder| recorder.altitude_m = 3.2,
+        |recorder| recorder.channels_per_packet = 1,
+        |recorder| recorder.channels = 8,
+    ];
+    for (index, change) in changes.into_iter().enumerate() {
+        let mut recorder = USUAL;
+        change(&mut recorder);
+        let waterfall = pixels(&open(&recorder.file(), 0).unwrap());
+        assert_eq!(waterfall.dim(), (PINGS, 2 * SAMPLES), "{index}");
+        for (ping, row) in waterfall.rows().into_iter().enumerate() {
+            for sample in 0..SAMPLES {
+                let seen = [row[SAMPLES - 1 - sample], row[SAMPLES + sample]];
+                if sample < WATER {
+                    assert!(seen.iter().all(|value| value.is_nan()), "{index}");
+                } else if sample > WATER + 2 {
+                    assert_eq!(
+                        seen,
+                        [0, 1].map(|channel| echo(ping, channel)[sample]),
+                        "{index}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_pixel_has_a_ping_a_side_and_a_range() {
+    let file = USUAL.file();
+    let swath = open(&file, 0).unwrap();
+    let position = |ping, side, range_m| Position {
+        ping,
+        side,
+        range_m: Some(range_m),
+    };
+    assert_eq!(swath.position(50.0, 3.5), position(103, Side::Port, 15.0));
+    assert_eq!(
+        swath.position(260.0, 0.5),
+        position(100, Side::Starboard, 6.0)
+    );
+}
+
+#[test]
+fn a_second_frequency_can_be_chosen_and_is_never_dropped_silently() {
+    let file = Recorder {
+        channels: 4,
+        channels_per_packet: 4,
+        ..USUAL
+    }
+    .file();
+    let swath = open(&file, 1).unwrap();
+    assert_eq!(swath.echo(5, Side::Starboard).unwrap(), echo(5, 3));
+    assert!(swath.warnings()[0].contains("pair 2 of its 2"));
+    assert!(
+        open(&file, 2)
+            .unwrap_err()
+            .to_string()
+            .contains("2 pair(s)")
+    );
+}
+
+#[test]
+fn a_cut_file_gives_its_whole_pings_and_a_warning() {
+    let file = USUAL.file();
+    assert!(open(&file, 0).unwrap().warnings().is_empty());
+    let ping_bytes = (file.len() - 1024) / PINGS;
+    for extra in [1, 13, 300, ping_bytes - 65] {
+        let swath = open(&file[..1024 + 7 * ping_bytes + extra], 0).unwrap();
+        assert_eq!(swath.size().0, 7);
+        assert!(swath.warnings()[0].contains("the 7 whole pings"));
+    }
+    for length in [0, 500, 1024, 1500] {
+        assert!(matches!(open(&file[..length], 0), Err(Problem::Xtf(_))));
+    }
+}
+
+#[test]
+fn damaged_bytes_give_an_error_or_a_readable_swath() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let whole = USUAL.file();
+    let mut refused = 0;
+    for _ in 0..500 {
+        let mut file = whole[..5000].to_vec();
+        for _ in 0..30 {
+            file[rng.random_range(0..2500)] = rng.random();
+        }
+        match open(&file, 0) {
+            Ok(swath) => assert!(!pixels(&swath).is_empty()),
+            Err(_) => refused += 1,
+        }
+    }
+    assert!((1..500).contains(&refused));
+}
+
+#[test]
+#[ignore = "needs GARCHKIT_TEST_DATA, and python3 with pyxtf"]
+fn agrees_with_pyxtf() {
+    const DUMP: &str = "import sys, numpy, pyxtf
+for ping in pyxtf.xtf_read(sys.argv[1])[1][pyxtf.XTFHeaderType.sonar]:
+    head = [ping.PingNumber, ping.ping_chan_headers[0].SlantRange]
+    sys.stdout.buffer.write(numpy.concatenate([head, *ping.data]).astype('<f4').tobytes())";
+    let data = PathBuf::from(std::env::var_os("GARCHKIT_TEST_DATA").expect("the data folder"));
+    let path = data.join("xtf/scotsman-iver2.xtf");
+    let output = Command::new("python3")
+        .args(["-c", DUMP])
+        .arg(&path)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let expected: Vec<f32> = output
+        .stdout
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&bytes| f32::from_le_bytes(bytes))
+        .collect();
+
+    let file = std::fs::read(path).unwrap();
+    let swath = open(&file, 0).unwrap();
+    let mut found = Vec::new();
+    for row in 0..swath.size().0 {
+        let far_port = swath.position(0.0, row as f64);
+        found.extend([far_port.ping as f32, far_port.range_m.unwrap() as f32]);
+        found.extend(swath.echo(row, Side::Port).unwrap().iter().rev());
+        found.extend(swath.echo(row, Side::Starboard).unwrap());
+    }
+    assert_eq!(swath.size(), (461, 2048));
+    assert!(found == expected);
+}
