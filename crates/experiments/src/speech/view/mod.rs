@@ -16,7 +16,7 @@ use super::grid::Grid;
 use super::method::Method;
 use super::published::Published;
 use super::rows::SCORES_FILE;
-use super::statistics::{Bootstrap, Comparison, Estimate, compare};
+use crate::statistics::{Bootstrap, Comparison, Estimate, compare};
 use crate::report::Report;
 use crate::results::Saved;
 
