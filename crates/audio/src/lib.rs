@@ -23,6 +23,7 @@
 //! WAV, NIST SPHERE, FLAC, MP3, Ogg Vorbis and M4A are read, told apart by content; WAV and FLAC
 //! are written.
 
+mod audio;
 mod corpus;
 mod error;
 mod mix;
@@ -32,11 +33,12 @@ mod resample;
 mod spec;
 mod write;
 
+pub use audio::Audio;
 pub use corpus::{Pair, Pairing, Utterance, pair_folders, scan_corpus};
 pub use error::{Error, Result, Warning};
 pub use mix::{Mixture, mix, utterance_seed};
 pub use noise::{Noise, Recordings};
-pub use read::{Audio, Reader, read};
+pub use read::{Reader, read};
 pub use resample::resample;
 pub use spec::{Encoding, MAX_CHANNELS, MAX_HOURS, MAX_LOADED_SAMPLES, SAMPLE_RATES_HZ, Spec};
 pub use write::{Container, Writer, Written, encode};

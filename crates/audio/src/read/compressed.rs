@@ -1,24 +1,20 @@
 //! FLAC, MP3, Ogg Vorbis and M4A, through symphonia, less the samples that their encoders added.
 
 use std::io;
-use std::ops::Range;
 
-use symphonia::core::audio::Channels;
-use symphonia::core::codecs::audio::well_known::{
-    CODEC_ID_AAC, CODEC_ID_AC3, CODEC_ID_ALAC, CODEC_ID_EAC3, CODEC_ID_FLAC, CODEC_ID_MP1,
-    CODEC_ID_MP2, CODEC_ID_MP3, CODEC_ID_OPUS, CODEC_ID_VORBIS,
-};
-use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder, AudioDecoderOptions};
+use symphonia::core::codecs::audio::well_known::CODEC_ID_FLAC;
 use symphonia::core::errors::Error as SymphoniaError;
 use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatOptions, FormatReader, Track, TrackType};
+use symphonia::core::formats::{FormatOptions, FormatReader};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
 
 use super::Decoder;
 use super::mp4_edit::Edit;
-use crate::{Encoding, Error, Result, Spec, Warning};
+use super::stream::{Stream, translate};
+use super::trim::Trim;
+use crate::{Error, Result, Spec, Warning};
 
 /// No lossy packet is longer, whatever a damaged index says.
 const MAX_PACKET_FRAMES: u64 = 8192;
@@ -187,183 +183,6 @@ impl Decoder for CompressedDecoder {
     }
 }
 
-/// The audio track and its decoder.
-struct Stream {
-    track: Track,
-    codec: AudioCodecId,
-    decoder: Box<dyn AudioDecoder>,
-    spec: Spec,
-    next_timestamp: Option<i64>,
-}
-
-impl Stream {
-    fn open(demuxer: &dyn FormatReader) -> Result<Self> {
-        let no_track =
-            || Error::Unsupported("a file with no FLAC, MP3, Vorbis, AAC or ALAC track".to_owned());
-        let track = demuxer
-            .default_track(TrackType::Audio)
-            .ok_or_else(no_track)?
-            .clone();
-        let parameters = track
-            .codec_params
-            .as_ref()
-            .and_then(|codec| codec.audio())
-            .ok_or_else(no_track)?;
-        let codec = parameters.codec;
-        // Ogg marks the samples to drop exactly. For a bare MP3 symphonia would cut at an estimate.
-        let options = AudioDecoderOptions::default().gapless(codec == CODEC_ID_VORBIS);
-        let decoder = symphonia::default::get_codecs()
-            .make_audio_decoder(parameters, &options)
-            .map_err(|error| {
-                let name = match (&error, codec) {
-                    (SymphoniaError::Unsupported(_), CODEC_ID_AAC) => {
-                        "AAC other than mono or stereo AAC-LC"
-                    }
-                    (_, CODEC_ID_OPUS) => "Opus",
-                    (_, CODEC_ID_AC3 | CODEC_ID_EAC3) => "AC-3",
-                    (_, CODEC_ID_MP1 | CODEC_ID_MP2) => "MPEG audio layer I or II",
-                    _ => return translate(error),
-                };
-                Error::Unsupported(name.to_owned())
-            })?;
-
-        // The decoder has read the codec's own header, which outranks the container's.
-        let decoded = decoder.last_decoded();
-        let (rate_hz, channels) = match decoded.spec().channels().count() {
-            0 => (
-                parameters.sample_rate.unwrap_or(0),
-                parameters.channels.clone().unwrap_or(Channels::None),
-            ),
-            _ => (decoded.spec().rate(), decoded.spec().channels().clone()),
-        };
-        let bits = match codec {
-            CODEC_ID_FLAC => decoder.codec_params().bits_per_sample,
-            // The sixth byte of ALAC's configuration.
-            CODEC_ID_ALAC => parameters
-                .extra_data
-                .as_ref()
-                .and_then(|data| data.get(5))
-                .map(|&bits| bits.into()),
-            _ => None,
-        };
-        let encoding = Encoding::integer(bits.unwrap_or(16).into())?;
-        let mut spec = Spec::checked(rate_hz.into(), channels.count() as u64, encoding)?;
-        if let (Channels::Positioned(speakers), 3..) = (channels, spec.channels) {
-            spec.speaker_mask = speakers.bits() as u32;
-        }
-        Ok(Self {
-            track,
-            codec,
-            decoder,
-            spec,
-            next_timestamp: None,
-        })
-    }
-
-    fn is_lossless(&self) -> bool {
-        matches!(self.codec, CODEC_ID_FLAC | CODEC_ID_ALAC)
-    }
-
-    fn ticks_to_frames(&self, ticks: u64) -> u64 {
-        let Some(tick) = self.track.time_base else {
-            return ticks;
-        };
-        let seconds = ticks as f64 * f64::from(tick.numer.get()) / f64::from(tick.denom.get());
-        self.seconds_to_frames(seconds)
-    }
-
-    fn seconds_to_frames(&self, seconds: f64) -> u64 {
-        (seconds * f64::from(self.spec.sample_rate_hz)).round() as u64
-    }
-}
-
-/// Which decoded frames are the encoder's and not the recording's.
-struct Trim {
-    delay_frames: u64,
-    /// Whatever follows this range is kept: it is the next of several files joined end to end.
-    padding: Range<u64>,
-    declared_frames: Option<u64>,
-}
-
-impl Trim {
-    fn new(delay_frames: u64, declared_frames: Option<u64>, padding_frames: u64) -> Self {
-        let end = declared_frames.map_or(u64::MAX, |frames| frames.saturating_add(delay_frames));
-        Self {
-            delay_frames,
-            padding: end..end.saturating_add(padding_frames),
-            declared_frames,
-        }
-    }
-
-    fn find(demuxer: &mut dyn FormatReader, stream: &Stream, edits: &[Edit]) -> Self {
-        let track = &stream.track;
-        if let (CODEC_ID_MP3, Some(delay), Some(padding)) =
-            (stream.codec, track.delay, track.padding)
-        {
-            // From the LAME tag.
-            Self::new(
-                delay.into(),
-                track.num_frames.filter(|&frames| frames > 0),
-                padding.into(),
-            )
-        } else if let Some((delay, frames)) =
-            itunes_gapless(demuxer).filter(|_| stream.codec == CODEC_ID_AAC)
-        {
-            Self::new(delay, Some(frames), u64::MAX)
-        } else if let Some(edit) = edits.iter().find(|edit| edit.track_id == track.id) {
-            Self::from_edit(edit, stream)
-        } else {
-            // The length of a bare MP3 or AAC stream is only estimated.
-            let is_stated = !matches!(stream.codec, CODEC_ID_MP3 | CODEC_ID_AAC);
-            Self::new(
-                0,
-                track.num_frames.filter(|&frames| frames > 0 && is_stated),
-                0,
-            )
-        }
-    }
-
-    fn from_edit(edit: &Edit, stream: &Stream) -> Self {
-        let delay = stream.ticks_to_frames(edit.start_ticks);
-        let track_ticks = stream.track.duration.map_or(0, |ticks| ticks.get());
-        let to_track_end = stream.ticks_to_frames(track_ticks).saturating_sub(delay);
-        let edited = stream.seconds_to_frames(edit.duration_seconds);
-        // The edit's length is rounded to the movie's clock; the track's is exact where they agree.
-        let agree =
-            to_track_end.abs_diff(edited) <= stream.seconds_to_frames(edit.precision_seconds);
-        let frames = if agree { to_track_end } else { edited };
-        Self::new(delay, (edited > 0).then_some(frames), u64::MAX)
-    }
-}
-
-/// Delay and length from Apple's `iTunSMPB` tag, whose hexadecimal fields are 0, delay, padding, length.
-fn itunes_gapless(demuxer: &mut dyn FormatReader) -> Option<(u64, u64)> {
-    let mut metadata = demuxer.metadata();
-    let tags = &metadata.skip_to_latest()?.media.tags;
-    let text = tags
-        .iter()
-        .find(|tag| tag.raw.key.ends_with("iTunSMPB"))?
-        .raw
-        .value
-        .to_string();
-    let field = |index| u64::from_str_radix(text.split_ascii_whitespace().nth(index)?, 16).ok();
-    Some((field(1)?, field(3).filter(|&frames| frames > 0)?))
-}
-
 fn changing_spec() -> Error {
     Error::Unsupported("a change of rate or channels within a file".to_owned())
-}
-
-fn translate(error: SymphoniaError) -> Error {
-    match error {
-        SymphoniaError::IoError(error) => Error::Io(error),
-        SymphoniaError::DecodeError(what) | SymphoniaError::LimitError(what) => {
-            Error::malformed(what)
-        }
-        SymphoniaError::Unsupported(what) if what.contains("missing") || what.contains("probe") => {
-            Error::malformed(what)
-        }
-        SymphoniaError::Unsupported(what) => Error::Unsupported(format!("this encoding ({what})")),
-        other => Error::malformed(other.to_string()),
-    }
 }

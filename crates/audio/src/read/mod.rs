@@ -2,20 +2,19 @@
 
 mod compressed;
 mod mp4_edit;
+mod open;
 mod pcm;
 mod signature;
 mod sphere;
+mod stream;
+mod trim;
 mod wav;
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::Read;
 use std::path::Path;
 
-use symphonia::core::io::{MediaSource, ReadOnlySource};
-
-use crate::{Container, Encoding, Error, MAX_LOADED_SAMPLES, Result, Spec, Warning, resample};
-use compressed::CompressedDecoder;
-use pcm::PcmDecoder;
+use crate::{Audio, Container, Error, MAX_LOADED_SAMPLES, Result, Spec, Warning};
 pub(crate) use signature::Signature;
 
 type Bytes = Box<dyn Read + Send + Sync>;
@@ -42,51 +41,26 @@ pub struct Reader {
 impl Reader {
     /// Opens a file, or a named pipe, and reads its header.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let file = File::open(path)?;
-        if file.metadata()?.is_file() {
-            Self::from_file(file)
-        } else {
-            Self::from_pipe(file)
+        let file = File::open(&path)?;
+        if !file.metadata()?.is_file() {
+            return Self::from_pipe(file);
         }
+        let is_named_mp3 = path
+            .as_ref()
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("mp3"));
+        Self::new(open::file(file, is_named_mp3))
     }
 
     /// Reads the header from a source that cannot seek, such as standard input.
-    pub fn from_pipe(mut pipe: impl Read + Send + Sync + 'static) -> Result<Self> {
-        let opening = Signature::read_opening(&mut pipe)?;
-        let signature = Signature::of(&opening)?;
-        let mut bytes = Cursor::new(opening.clone()).chain(pipe);
-        let decoder = match signature {
-            Signature::Wav | Signature::Sphere => uncompressed(signature, Box::new(bytes), None),
-            Signature::Mp4 => {
-                // An M4A file usually ends with its index, so it cannot be decoded as it arrives.
-                let mut file = tempfile::tempfile()?;
-                io::copy(&mut bytes, &mut file)?;
-                file.rewind()?;
-                return Self::from_file(file);
-            }
-            _ => compressed(Box::new(ReadOnlySource::new(bytes)), &opening),
-        };
-        Self::new(decoder, signature)
+    pub fn from_pipe(pipe: impl Read + Send + Sync + 'static) -> Result<Self> {
+        Self::new(open::pipe(Box::new(pipe)))
     }
 
-    fn from_file(mut file: File) -> Result<Self> {
-        let opening = Signature::read_opening(&mut file)?;
-        let signature = Signature::of(&opening)?;
-        file.rewind()?;
-        let decoder = match signature {
-            Signature::Wav | Signature::Sphere => {
-                let file_bytes = file.metadata()?.len();
-                uncompressed(signature, Box::new(file), Some(file_bytes))
-            }
-            Signature::Mp4 => mp4(file),
-            _ => compressed(Box::new(file), &opening),
-        };
-        Self::new(decoder, signature)
-    }
-
-    fn new(decoder: Result<Box<dyn Decoder>>, signature: Signature) -> Result<Self> {
+    fn new(opened: Result<(Box<dyn Decoder>, Signature)>) -> Result<Self> {
+        let (decoder, signature) = opened.map_err(Error::in_header)?;
         Ok(Self {
-            decoder: decoder.map_err(Error::in_header)?,
+            decoder,
             signature,
             frames_read: 0,
         })
@@ -150,67 +124,6 @@ impl Reader {
     }
 }
 
-fn uncompressed(
-    signature: Signature,
-    bytes: Bytes,
-    file_bytes: Option<u64>,
-) -> Result<Box<dyn Decoder>> {
-    let mut bytes = BufReader::with_capacity(512, bytes);
-    let layout = match signature {
-        Signature::Sphere => sphere::read_header(&mut bytes, file_bytes)?,
-        _ => wav::read_header(&mut bytes, file_bytes)?,
-    };
-    Ok(Box::new(PcmDecoder::new(bytes, layout)))
-}
-
-fn compressed(source: Box<dyn MediaSource>, opening: &[u8]) -> Result<Box<dyn Decoder>> {
-    let outcome = CompressedDecoder::open(source, &[]);
-    // symphonia takes a FLAC file without frames for a cut one. Its STREAMINFO tells them apart.
-    if let (Err(Error::Io(error)), Some(shape)) = (&outcome, opening.get(18..26))
-        && error.kind() == io::ErrorKind::UnexpectedEof
-        && opening.starts_with(b"fLaC")
-        && let shape = wav::number(shape, true)
-        && shape.trailing_zeros() >= 36
-    {
-        let encoding = Encoding::integer((shape >> 36 & 31) + 1)?;
-        return Ok(Box::new(NoFrames(Spec::checked(
-            shape >> 44,
-            (shape >> 41 & 7) + 1,
-            encoding,
-        )?)));
-    }
-    outcome
-}
-
-fn mp4(mut file: File) -> Result<Box<dyn Decoder>> {
-    let edits = mp4_edit::read_edits(&mut file)?;
-    // symphonia refuses a cut file if it can seek in it, and otherwise reads what is there.
-    match mp4_edit::has_whole_media(&mut file)? {
-        true => CompressedDecoder::open(Box::new(file), &edits),
-        false => CompressedDecoder::open(Box::new(ReadOnlySource::new(file)), &edits),
-    }
-}
-
-struct NoFrames(Spec);
-
-impl Decoder for NoFrames {
-    fn spec(&self) -> Spec {
-        self.0
-    }
-
-    fn frame_count(&self) -> Option<u64> {
-        Some(0)
-    }
-
-    fn decode(&mut self, _: &mut Vec<f32>) -> Result<()> {
-        Ok(())
-    }
-
-    fn warnings(&self) -> Vec<Warning> {
-        Vec::new()
-    }
-}
-
 /// Reads a whole file. An error names it.
 pub fn read(path: impl AsRef<Path>) -> Result<Audio> {
     let path = path.as_ref();
@@ -219,50 +132,12 @@ pub fn read(path: impl AsRef<Path>) -> Result<Audio> {
         .map_err(|error| error.at(path))
 }
 
-/// A whole recording.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Audio {
-    /// Rate, channels and depth.
-    pub spec: Spec,
-    /// Interleaved samples.
-    pub samples: Vec<f32>,
-    /// Flaws that the user should hear of.
-    pub warnings: Vec<Warning>,
-}
-
-impl Audio {
-    /// Samples per channel.
-    pub fn frame_count(&self) -> usize {
-        self.samples.len() / self.spec.channels
-    }
-
-    /// The samples of one channel, counted from 0.
-    pub fn channel(&self, index: usize) -> Vec<f32> {
-        self.samples
-            .chunks_exact(self.spec.channels)
-            .map(|frame| frame[index])
-            .collect()
-    }
-
-    /// The mean of the channels.
-    pub fn into_mono(self) -> Vec<f32> {
-        match self.spec.channels {
-            1 => self.samples,
-            channels => {
-                let mean = |frame: &[f32]| frame.iter().sum::<f32>() / channels as f32;
-                self.samples.chunks_exact(channels).map(mean).collect()
-            }
-        }
-    }
-
-    /// The mean of the channels, resampled if need be.
-    pub fn into_mono_at(self, sample_rate_hz: u32) -> Result<Vec<f32>> {
-        let own_rate_hz = self.spec.sample_rate_hz;
-        let mono = self.into_mono();
-        if own_rate_hz == sample_rate_hz {
-            Ok(mono)
-        } else {
-            resample(&mono, own_rate_hz, sample_rate_hz)
-        }
+/// An unsigned integer of up to eight bytes.
+fn number(bytes: &[u8], big_endian: bool) -> u64 {
+    let append = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
+    if big_endian {
+        bytes.iter().fold(0, append)
+    } else {
+        bytes.iter().rev().fold(0, append)
     }
 }

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use super::wav::number;
+use super::number;
 use crate::Result;
 
 /// The part of one track that is to be played.

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use super::number;
 use super::pcm::{Extent, Layout};
 use crate::{Encoding, Error, Result, Spec};
 
@@ -118,14 +119,4 @@ fn parse_format(body: &[u8], big_endian: bool) -> Result<(Spec, bool)> {
         ));
     }
     Ok((spec, encoding == Encoding::Int32 && valid_bits == 24))
-}
-
-/// An unsigned integer of up to eight bytes.
-pub(super) fn number(bytes: &[u8], big_endian: bool) -> u64 {
-    let append = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
-    if big_endian {
-        bytes.iter().fold(0, append)
-    } else {
-        bytes.iter().rev().fold(0, append)
-    }
 }

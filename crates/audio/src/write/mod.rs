@@ -147,6 +147,9 @@ impl<W: Write + Seek> Writer<W> {
     /// Ends a file, and puts its true length in the header.
     pub fn finish(mut self) -> Result<Written> {
         self.send_end(true)?;
+        if self.expected_frames == Some(self.written.frames) {
+            return Ok(self.written);
+        }
         let start = self.sink.stream_position()? - self.bytes_sent;
         self.sink.seek(SeekFrom::Start(start))?;
         self.bytes = self.encoder.header(Some(self.written.frames))?;

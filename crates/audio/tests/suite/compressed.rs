@@ -52,6 +52,24 @@ fn an_mp3_that_states_no_length_is_read_whole() {
 }
 
 #[test]
+fn an_mp3_may_start_in_the_middle_of_a_frame() {
+    let file = tempfile::NamedTempFile::with_suffix(".MP3").unwrap();
+    std::fs::write(&file, &fixture("untagged.mp3")[50..]).unwrap();
+    let (whole, cut) = (
+        decode(&fixture("untagged.mp3")),
+        garchkit_audio::read(&file).unwrap(),
+    );
+    assert_eq!(cut.frame_count(), whole.frame_count() - 1_152);
+    std::fs::write(&file, "She had your dark suit").unwrap();
+    assert!(
+        garchkit_audio::read(&file)
+            .unwrap_err()
+            .to_string()
+            .contains("not WAV")
+    );
+}
+
+#[test]
 fn apples_gapless_tag_is_obeyed() {
     fn boxed(kind: &[u8], body: &[u8]) -> Vec<u8> {
         [&(body.len() as u32 + 8).to_be_bytes(), kind, body].concat()

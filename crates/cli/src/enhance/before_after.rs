@@ -61,7 +61,8 @@ impl BeforeAfter {
             _ => format!("{side}, channel {}", self.shown_channel.unwrap_or(0) + 1),
         });
         let figure = Figure::signals(2, titles.into_iter().zip(&self.sketches));
-        self.file.write_all(&figure.to_bytes(self.format))?;
+        drop(self.sketches);
+self.file.write_all(&figure.to_bytes(self.format))?;
         Ok(self.file.commit()?)
     }
 }
