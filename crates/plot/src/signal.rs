@@ -10,7 +10,7 @@ const HOP_S: f64 = 0.008;
 const HOPS_PER_FRAME: usize = 4;
 const MAX_HOP: usize = 1 << 14;
 const MAX_BANDS: usize = 257;
-const MAX_COLUMNS: usize = 2048;
+const MAX_COLUMNS: usize = 1536;
 const DYNAMIC_RANGE_DB: f64 = 70.0;
 
 /// What a figure shows of one channel of audio, gathered from blocks in at most a few megabytes.
@@ -21,7 +21,8 @@ pub struct SignalSketch {
     hop: Vec<f32>,
     hop_len: usize,
     spectrum: Vec<Complex32>,
-    /// Brings a full-scale sinusoid to a power of 1.
+    bins_per_band: usize,
+    /// Averages a band's bins, and brings a full-scale sinusoid in one bin to a power of 1.
     power_scale: f32,
     /// Each band's summed power.
     powers: Columns,
@@ -38,14 +39,16 @@ impl SignalSketch {
         let framing = Framing::new(Window::Hamming, frame_len, hop_len)
             .expect("Hamming windows that overlap are invertible");
         let window_sum: f64 = Window::Hamming.samples(frame_len).sum();
+        let bins_per_band = framing.bins().div_ceil(MAX_BANDS);
         Self {
             sample_rate_hz,
             analyzer: Analyzer::new(&framing),
             hop: Vec::with_capacity(hop_len),
             hop_len,
             spectrum: vec![Complex32::ZERO; framing.bins()],
-            power_scale: (2.0 / window_sum).powi(2) as f32,
-            powers: Columns::new(framing.bins().min(MAX_BANDS), 0.0, |a, b| a + b),
+            bins_per_band,
+            power_scale: (2.0 / window_sum).powi(2) as f32 / bins_per_band as f32,
+            powers: Columns::new(framing.bins() / bins_per_band, 0.0, |a, b| a + b),
             peaks: Columns::new(2, f32::NEG_INFINITY, f32::max),
         }
     }
@@ -65,9 +68,8 @@ impl SignalSketch {
             let (head, tail) = rest.split_at(room.min(rest.len()));
             rest = tail;
             let peaks = self.peaks.current(head.len());
-            for &sample in head {
-                (peaks[0], peaks[1]) = (peaks[0].max(sample), peaks[1].max(-sample));
-            }
+            peaks[0] = peaks[0].max(greatest(head, 1.0));
+            peaks[1] = peaks[1].max(greatest(head, -1.0));
             self.hop.extend_from_slice(head);
             if self.hop.len() == self.hop_len {
                 self.analyze_hop();
@@ -83,11 +85,12 @@ impl SignalSketch {
             return;
         }
         let bands = self.powers.current(1);
-        let (bin_count, band_count) = (self.spectrum.len(), bands.len());
-        for (band, power) in bands.iter_mut().enumerate() {
-            let bins =
-                &self.spectrum[band * bin_count / band_count..(band + 1) * bin_count / band_count];
-            *power += bins.iter().map(Complex32::norm_sqr).sum::<f32>() / bins.len() as f32;
+        let (bins, bins_per_band) = (&self.spectrum, self.bins_per_band);
+        // One pass for each place within a band keeps the inner loop long.
+        for place in 0..bins_per_band {
+            for (power, band) in bands.iter_mut().zip(bins.chunks_exact(bins_per_band)) {
+                *power += band[place].norm_sqr();
+            }
         }
     }
 
@@ -114,9 +117,26 @@ impl SignalSketch {
         })
     }
 
+    /// The outer edges of the bands.
+    fn frequency_range_khz(&self) -> (f64, f64) {
+        let covered = (self.powers.width * self.bins_per_band) as f64 / self.spectrum.len() as f64;
+        (0.0, covered * self.sample_rate_hz / 2000.0)
+    }
+
     fn duration_s(&self) -> f64 {
         self.peaks.total as f64 / self.sample_rate_hz
     }
+}
+
+/// The greatest of `sign` times each sample, in independent lanes so that it vectorises.
+fn greatest(samples: &[f32], sign: f32) -> f32 {
+    let greater = |a: f32, b: f32| if b > a { b } else { a };
+    let (blocks, rest) = samples.as_chunks::<8>();
+    let lanes = blocks.iter().fold([f32::NEG_INFINITY; 8], |lanes, block| {
+        std::array::from_fn(|lane| greater(lanes[lane], sign * block[lane]))
+    });
+    let rest = rest.iter().map(|sample| sign * sample);
+    rest.chain(lanes).fold(f32::NEG_INFINITY, greater)
 }
 
 /// Summaries of equal spans of a stream. The span doubles whenever there would be too many.
@@ -199,10 +219,8 @@ impl Figure {
         for row in signals.chunks(columns) {
             let gaps = || (row.len()..columns).map(|_| Panel::new(Axis::hidden(), Axis::hidden()));
             panels.extend(row.iter().map(|(title, sketch, levels)| {
-                let (times, frequencies) = (
-                    (0.0, sketch.duration_s()),
-                    (0.0, sketch.sample_rate_hz / 2000.0),
-                );
+                let (times, frequencies) =
+                    ((0.0, sketch.duration_s()), sketch.frequency_range_khz());
                 Panel::new(Axis::new("").without_numbers(), "Frequency (kHz)")
                     .heat_map(HeatMap::new(
                         levels.view(),

@@ -9,6 +9,7 @@ mod marks;
 mod png;
 mod scale;
 mod scene;
+mod strip;
 mod svg;
 
 pub(crate) use self::layout::lay_out;
