@@ -6,6 +6,7 @@ mod analysis;
 mod anomaly;
 mod commands;
 mod experiment;
+mod inputs;
 mod manifest;
 mod model_order;
 mod protocol;

@@ -1,38 +1,194 @@
-//! The `analysis` kind of experiment.
+//! The `analysis` kind of experiment: looks at speech and at the estimators, beyond mean scores.
+//!
+//! Each analysis has a table in the TOML file, and runs if that table is there.
+
+mod decision_weight;
+mod example;
+mod phone_classes;
+mod priors;
+mod spectral;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use garchkit_estimators::{Algorithm, Classical};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
+use crate::inputs::Inputs;
+use crate::protocol::Protocol;
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
+use crate::speech::method::Method;
+use crate::statistics::Bootstrap;
+
+/// One analysis, as its table of settings.
+trait Analysis {
+    /// Refuses settings that cannot work on these inputs.
+    fn validate(&self, config: &Config, inputs: &Inputs, source: &Source) -> Result<()>;
+
+    /// Saves all that [`Analysis::report`] needs.
+    fn compute(&self, config: &Config, inputs: &Inputs, run: &Run) -> Result<()>;
+
+    fn report(&self, config: &Config, saved: &Saved, report: &mut Report) -> Result<()>;
+}
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Config {
-    #[serde(default)]
-    corpus: PathBuf,
+    corpus: Option<PathBuf>,
+    utterance: Option<String>,
+    algorithm: Algorithm,
+    baseline: Algorithm,
+    bootstrap_resamples: usize,
+    bootstrap_seed: u64,
+    protocol: Protocol,
+    example: Option<example::Settings>,
+    phone_classes: Option<phone_classes::Settings>,
+    spectral: Option<spectral::Settings>,
+    priors: Option<priors::Settings>,
+    decision_weight: Option<decision_weight::Settings>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            corpus: None,
+            utterance: None,
+            algorithm: Classical::GARCH_LSA.into(),
+            baseline: Classical::DD_LSA.into(),
+            bootstrap_resamples: 2000,
+            bootstrap_seed: 0,
+            protocol: Protocol::default(),
+            example: None,
+            phone_classes: None,
+            spectral: None,
+            priors: None,
+            decision_weight: None,
+        }
+    }
+}
+
+impl Config {
+    fn analyses(&self) -> impl Iterator<Item = &dyn Analysis> {
+        fn erased(settings: &Option<impl Analysis>) -> Option<&dyn Analysis> {
+            settings.as_ref().map(|settings| settings as _)
+        }
+        let all = [
+            erased(&self.example),
+            erased(&self.phone_classes),
+            erased(&self.spectral),
+            erased(&self.priors),
+            erased(&self.decision_weight),
+        ];
+        all.into_iter().flatten()
+    }
+
+    /// The baseline and the algorithm that is compared with it.
+    fn contenders(&self) -> Result<[Classical; 2]> {
+        let classical = |algorithm: Algorithm| {
+            algorithm.classical().ok_or_else(|| {
+                anyhow::anyhow!("`{algorithm}` takes no oracles; choose a garch or dd algorithm")
+            })
+        };
+        Ok([classical(self.baseline)?, classical(self.algorithm)?])
+    }
+
+    fn bootstrap(&self) -> Bootstrap {
+        Bootstrap {
+            resamples: self.bootstrap_resamples,
+            seed: self.bootstrap_seed,
+        }
+    }
+
+    /// What the algorithms were told, for a caption.
+    fn knowledge_sentence(&self) -> String {
+        let sources = Method::Classical(Classical::GARCH_LSA).sources(&self.protocol);
+        if sources.iter().all(|source| source == "oracle") {
+            return "Speech presence, noise variance and model parameters are oracles.".to_owned();
+        }
+        let [presence, noise, parameters] = sources;
+        format!("Speech presence: {presence}; noise variance: {noise}; parameters: {parameters}.")
+    }
 }
 
 impl Experiment for Config {
-    type Plan = String;
+    type Plan = Inputs;
 
     fn set_corpus(&mut self, folder: PathBuf) {
-        self.corpus = folder;
+        self.corpus = Some(folder);
     }
 
-    fn plan(&self, source: &Source) -> Result<String> {
-        Err(source.invalid("kind", "not built yet"))
+    fn plan(&self, source: &Source) -> Result<Inputs> {
+        if self.analyses().next().is_none() {
+            let tables = "[example], [phone_classes], [spectral], [priors] or [decision_weight]";
+            return Err(source.invalid("kind", format!("add a table: {tables}")));
+        }
+        let key = if self.baseline.classical().is_none() {
+            "baseline"
+        } else {
+            "algorithm"
+        };
+        self.contenders()
+            .map_err(|cause| source.invalid(key, cause))?;
+        source.check_range(
+            "bootstrap_resamples",
+            self.bootstrap_resamples,
+            100..=100_000,
+        )?;
+        self.protocol.validate(source)?;
+        let inputs = Inputs::find(
+            self.corpus.as_deref(),
+            self.utterance.as_deref(),
+            &self.protocol,
+            source,
+        )?;
+        self.analyses()
+            .try_for_each(|analysis| analysis.validate(self, &inputs, source))?;
+        Ok(inputs)
     }
 
-    fn compute(&self, _plan: String, _run: &Run) -> Result<()> {
-        bail!("not built yet")
+    fn compute(&self, inputs: Inputs, run: &Run) -> Result<()> {
+        self.analyses()
+            .try_for_each(|analysis| analysis.compute(self, &inputs, run))
     }
 
-    fn report(&self, _saved: &Saved, _report: &mut Report) -> Result<()> {
-        bail!("not built yet")
+    fn report(&self, saved: &Saved, report: &mut Report) -> Result<()> {
+        self.analyses()
+            .try_for_each(|analysis| analysis.report(self, saved, report))
+    }
+}
+
+/// A power ratio in dB, which stays finite for silence.
+fn decibels(power_ratio: f64) -> f64 {
+    10.0 * power_ratio.max(1e-20).log10()
+}
+
+impl Protocol {
+    /// The noise and its level, for a caption.
+    pub fn noise_phrase(&self) -> String {
+        let noise = serde_json::json!(self.noise);
+        format!(
+            "{} noise at {} dB SNR",
+            noise.as_str().unwrap_or_default(),
+            self.snr_db
+        )
+    }
+
+    fn bin_hz(&self, bin: usize) -> f64 {
+        bin as f64 * f64::from(self.sample_rate_hz) / self.frame_samples as f64
+    }
+
+    fn nearest_bin(&self, frequency_hz: f64) -> usize {
+        ((frequency_hz / self.bin_hz(1)).round() as usize).min(self.frame_samples / 2)
+    }
+
+    fn check_frequency(&self, source: &Source, key: &str, frequency_hz: f64) -> Result<()> {
+        source.check_range(
+            key,
+            frequency_hz,
+            0.0..=f64::from(self.sample_rate_hz) / 2.0,
+        )
     }
 }

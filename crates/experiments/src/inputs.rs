@@ -1,0 +1,153 @@
+//! The speech and the noise that analyses run on.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use garchkit_audio::{Noise, Utterance, scan_corpus};
+use indicatif::ParallelProgressIterator;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::Protocol;
+use crate::results::Run;
+use crate::source::Source;
+
+pub struct Inputs {
+    pub utterances: Vec<Utterance>,
+    pub noise: Noise,
+    /// The utterance for analyses that show only one.
+    chosen: usize,
+    sample_rate_hz: u32,
+}
+
+impl Inputs {
+    pub fn find(
+        corpus: Option<&Path>,
+        chosen_id: Option<&str>,
+        protocol: &Protocol,
+        source: &Source,
+    ) -> Result<Self> {
+        let Some(folder) = corpus else {
+            return Err(source.invalid("corpus", "name a folder of speech, or give --corpus DIR"));
+        };
+        let utterances =
+            scan_corpus(source.resolve(folder)).map_err(|error| source.invalid("corpus", error))?;
+        let is_chosen = |utterance: &Utterance| chosen_id.is_none_or(|id| id == utterance.id);
+        let chosen = utterances.iter().position(is_chosen).ok_or_else(|| {
+            let first: Vec<&str> = utterances.iter().take(3).map(|u| u.id.as_str()).collect();
+            source.invalid(
+                "utterance",
+                format!(
+                    "the corpus has no such utterance; its first are {}",
+                    first.join(", ")
+                ),
+            )
+        })?;
+        let noise = protocol.noise.load(source)?;
+        Ok(Self {
+            utterances,
+            noise,
+            chosen,
+            sample_rate_hz: protocol.sample_rate_hz,
+        })
+    }
+
+    /// Analyses the samples of the chosen utterance.
+    pub fn with_chosen<T>(
+        &self,
+        run: &Run,
+        analyse: impl FnOnce(&Utterance, &[f32]) -> Result<T>,
+    ) -> Result<T> {
+        self.with(&self.utterances[self.chosen], run, analyse)
+    }
+
+    /// Analyses every utterance in parallel. One that fails is named and left out.
+    pub fn with_each<T: Send>(
+        &self,
+        run: &Run,
+        analyse: impl Fn(&Utterance, &[f32]) -> Result<T> + Sync,
+    ) -> Result<Vec<Row<T>>> {
+        let utterances = self
+            .utterances
+            .par_iter()
+            .progress_with(run.progress(self.utterances.len()));
+        let rows = utterances.filter_map(|utterance| {
+            let result = self.with(utterance, run, &analyse);
+            let findings = result.inspect_err(|error| run.problem(error)).ok()?;
+            Some(Row {
+                utterance: utterance.id.clone(),
+                speaker: utterance.speaker.clone(),
+                findings,
+            })
+        });
+        let rows: Vec<Row<T>> = rows.collect();
+        ensure!(!rows.is_empty(), "no utterance could be analysed");
+        Ok(rows)
+    }
+
+    /// Reads one utterance, records its hash, and analyses its samples.
+    pub fn with<T>(
+        &self,
+        utterance: &Utterance,
+        run: &Run,
+        analyse: impl FnOnce(&Utterance, &[f32]) -> Result<T>,
+    ) -> Result<T> {
+        let audio = garchkit_audio::read(&utterance.path)?;
+        audio
+            .warnings
+            .iter()
+            .for_each(|warning| run.warn(format!("{}: {warning}", utterance.id)));
+        run.record_input(&utterance.id, &utterance.path)?;
+        let analysed = || {
+            let samples = audio.into_mono_at(self.sample_rate_hz)?;
+            ensure!(samples.iter().any(|&sample| sample != 0.0), "it is silent");
+            analyse(utterance, &samples)
+        };
+        analysed().with_context(|| format!("cannot analyse {}", utterance.id))
+    }
+}
+
+impl fmt::Display for Inputs {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let (count, chosen) = (self.utterances.len(), &self.utterances[self.chosen].id);
+        write!(
+            formatter,
+            "Utterances: {count}. An analysis of a single one takes {chosen}."
+        )
+    }
+}
+
+/// What an analysis found in one utterance.
+#[derive(Serialize, Deserialize)]
+pub struct Row<T> {
+    pub utterance: String,
+    pub speaker: String,
+    pub findings: T,
+}
+
+/// A number for each row's speaker, as the statistics take it.
+pub fn speaker_numbers<T>(rows: &[Row<T>]) -> Vec<usize> {
+    let mut numbers = HashMap::new();
+    let number = rows.iter().map(|row| {
+        let next = numbers.len();
+        *numbers.entry(&row.speaker).or_insert(next)
+    });
+    number.collect()
+}
+
+/// Such as `16 utterances of 16 speakers`.
+pub fn sample_phrase<T>(rows: &[Row<T>]) -> String {
+    let speaker_count = speaker_numbers(rows)
+        .into_iter()
+        .max()
+        .map_or(0, |last| last + 1);
+    let counted =
+        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    format!(
+        "{} of {}",
+        counted(rows.len(), "utterance"),
+        counted(speaker_count, "speaker")
+    )
+}
