@@ -21,6 +21,10 @@ pub struct Staging {
 
 impl Staging {
     pub fn open(out: &Path) -> Result<Self> {
+        if out.join(MANIFEST_FILE).exists() {
+            Manifest::read(out)
+                .context("the folder holds results that this program cannot replace")?;
+        }
         let lock = claim(out, "publishing")?;
         let folder = out.join(WORK_FOLDER).join("staging");
         if folder.exists() {

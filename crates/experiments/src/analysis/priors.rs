@@ -216,7 +216,7 @@ impl Settings {
                     .label("Speech"),
             )
             .with_all(priors)
-            .title(format!("{title}\nKurtosis {:.0}", sums.kurtosis()))
+            .title(format!("{title}\nKurtosis {:.1}", sums.kurtosis()))
             .aspect(1.0)
         });
         Figure::grid(3, panels).lettered()

@@ -1,9 +1,9 @@
 //! The utterances that an experiment runs on.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use garchkit_audio::{Utterance, pair_folders, scan_corpus};
 
 use super::config::Config;
@@ -28,6 +28,8 @@ pub struct Corpus {
     pub items: Vec<Item>,
     /// The noisy files of a corpus of pairs that have no clean one.
     pub orphans: Vec<Utterance>,
+    /// The folders that were searched.
+    folders: Vec<PathBuf>,
 }
 
 impl Corpus {
@@ -63,20 +65,35 @@ impl Corpus {
         Ok(corpus)
     }
 
+    /// Refuses an existing folder of results whose audio the next run would take for speech.
+    pub fn check_is_apart_from(&self, out: &Path) -> Result<()> {
+        let real_out = out.canonicalize()?;
+        for folder in &self.folders {
+            ensure!(
+                !real_out.starts_with(folder.canonicalize()?),
+                "{} lies inside the corpus, which its audio would join; give --out a folder elsewhere",
+                out.display()
+            );
+        }
+        Ok(())
+    }
+
     fn scan(config: &Config, folder: PathBuf) -> Result<Self> {
         let Some(pairs) = &config.pairs else {
             let mixed = |clean| Item {
                 clean,
                 noisy: NoisyVersion::Mixed,
             };
-            let items = scan_corpus(folder)?.into_iter().map(mixed).collect();
+            let items = scan_corpus(&folder)?.into_iter().map(mixed).collect();
             return Ok(Self {
                 items,
                 orphans: Vec::new(),
+                folders: vec![folder],
             });
         };
-        let pairing = pair_folders(folder.join(&pairs.clean), folder.join(&pairs.noisy))?;
-        anyhow::ensure!(
+        let folders = vec![folder.join(&pairs.clean), folder.join(&pairs.noisy)];
+        let pairing = pair_folders(&folders[0], &folders[1])?;
+        ensure!(
             !pairing.pairs.is_empty(),
             "no noisy file has the name of a clean one"
         );
@@ -91,6 +108,7 @@ impl Corpus {
         Ok(Self {
             items: paired.chain(unpaired).collect(),
             orphans: pairing.only_degraded,
+            folders,
         })
     }
 }

@@ -87,7 +87,7 @@ impl Grid {
         Self::from_axes(axes)
     }
 
-    /// A condition's values along some axes, as in `Overlap 0.75, Input SNR 5 dB`.
+    /// A condition's values along some axes, as in `Overlap: 0.75; Input SNR: 5 dB`.
     pub fn describe(&self, condition: usize, axes: &[usize]) -> String {
         let describe_one = |&axis: &usize| {
             let (label, value) = (self.axes[axis].label, text(self.value(condition, axis)));
@@ -95,11 +95,11 @@ impl Grid {
                 .strip_suffix(')')
                 .and_then(|label| label.split_once(" ("))
             {
-                Some((name, unit)) => format!("{name} {value} {unit}"),
-                None => format!("{label} {value}"),
+                Some((name, unit)) => format!("{name}: {value} {unit}"),
+                None => format!("{label}: {value}"),
             }
         };
-        axes.iter().map(describe_one).collect::<Vec<_>>().join(", ")
+        axes.iter().map(describe_one).collect::<Vec<_>>().join("; ")
     }
 }
 
@@ -135,7 +135,7 @@ mod tests {
         assert_eq!(grid.moved(4, grid.find("overlap").unwrap(), 0), 1);
         assert_eq!(
             grid.describe(4, &grid.swept()),
-            "Overlap 0.75, Input SNR 5 dB"
+            "Overlap: 0.75; Input SNR: 5 dB"
         );
     }
 }

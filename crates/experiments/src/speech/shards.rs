@@ -1,7 +1,7 @@
 //! Computes a shard of the corpus, and joins finished shards into results.
 
-use std::env;
 use std::path::Path;
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use garchkit_audio::Noise;
@@ -20,6 +20,9 @@ use crate::results::Run;
 
 /// Scores the shard's utterances that its journal lacks, and returns the records of all of them.
 pub fn compute(config: &Config, plan: &Plan, shard: Shard, run: &Run) -> Result<Vec<Record>> {
+    let out = run.out();
+    fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
+    plan.corpus.check_is_apart_from(out)?;
     for orphan in &plan.corpus.orphans {
         run.problem(format!("{}: no clean file has this name", orphan.id));
     }
@@ -39,7 +42,7 @@ pub fn compute(config: &Config, plan: &Plan, shard: Shard, run: &Run) -> Result<
             .ok(),
         manifest: run.manifest(),
     };
-    let (journal, mut records) = Journal::resume(run.out(), &head)?;
+    let (journal, mut records) = Journal::resume(out, &head)?;
     let pending: Vec<usize> = (shard.utterances(head.utterance_count))
         .filter(|index| !records.contains_key(index))
         .collect();

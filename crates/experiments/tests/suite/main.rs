@@ -1,5 +1,6 @@
 //! Tests of the `experiments` command, as users run it.
 
+mod analyses;
 mod corpora;
 #[cfg(unix)]
 mod external;

@@ -111,3 +111,19 @@ fn a_file_saved_on_windows_is_read() {
         &["3 rows"],
     );
 }
+
+#[test]
+fn results_go_neither_into_the_corpus_nor_over_another_programs() {
+    let project = Project::new(1);
+    project.configure("");
+    let stderr = project
+        .fail(&["run", "x.toml", "--out", "corpus/out"])
+        .stderr;
+    assert_holds(&stderr, &["inside the corpus"]);
+    project.write("site/manifest.json", "{}");
+    assert_holds(
+        &project.fail(&["run", "x.toml", "--out", "site"]).stderr,
+        &["cannot replace"],
+    );
+    assert_eq!(project.read("site/manifest.json"), "{}");
+}

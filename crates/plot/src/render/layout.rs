@@ -174,8 +174,8 @@ fn draw_row(
             (columns.box_left(column), box_top),
             box_size(panel, columns.box_width),
         );
-        for (index, line) in title.iter().enumerate() {
-            let y = top + (index as f64 + 0.5) * LINE_HEIGHT;
+        for (index, line) in title.iter().rev().enumerate() {
+            let y = box_top - TITLE_GAP - (index as f64 + 0.5) * LINE_HEIGHT;
             scene.text(line, (area.left, y), LABEL_SIZE, Anchor::Start);
         }
         let x = HorizontalAxis::new(panel, area.width());

@@ -18,6 +18,7 @@ type Rows = [Row<Vec<Option<Class>>>];
 
 struct Measure {
     name: &'static str,
+    title: &'static str,
     meaning: &'static str,
     of: fn(&Class) -> [f64; RUN_COUNT],
 }
@@ -25,11 +26,13 @@ struct Measure {
 const MEASURES: [Measure; 2] = [
     Measure {
         name: "Speech kept (dB)",
+        title: "How much of the speech survives",
         meaning: "Speech kept is the level of the clean signal under an algorithm's gains: 0 dB loses nothing.",
         of: |class| class.speech_kept_db,
     },
     Measure {
         name: "SNR gain (dB)",
+        title: "How much the error falls",
         meaning: "SNR gain is the noise over the remaining error, so it counts residual noise too.",
         of: |class| class.snr_gain_db,
     },
@@ -162,9 +165,10 @@ impl View<'_> {
             Panel::new(Axis::new("").categories(self.classes.clone()), measure.name)
                 .with_all(dividers)
                 .with_all(series)
+                .title(measure.title)
                 .aspect(0.27)
         });
-        Figure::grid(1, panels).width(Width::Page)
+        Figure::grid(1, panels).width(Width::Page).lettered()
     }
 
     fn table(&self, tested: usize, against: usize) -> Table {

@@ -8,7 +8,7 @@ use super::{Correlations, Findings, Mean, Quantity, Sequence, Settings};
 use crate::protocol::Protocol;
 use crate::report::Report;
 
-const SCATTER_RANGE_DB: (f64, f64) = (-65.0, 20.0);
+const SCATTER_RANGE_DB: (f64, f64) = (-80.0, 25.0);
 const RHO_1: &str = "ρ(1) of the magnitude";
 
 pub fn draw(

@@ -1,8 +1,11 @@
 //! Each metric against each swept setting.
 
+use std::iter::repeat;
+
 use anyhow::Result;
-use garchkit_plot::{Axis, Figure, Panel, Series, Width};
+use garchkit_plot::{Axis, Dash, Figure, Marker, Panel, Series, Width};
 use serde_json::Value;
+use statrs::statistics::Statistics;
 
 use super::Summary;
 use super::captions::{self, caption};
@@ -20,6 +23,8 @@ const MAX_LINES_WITH_INTERVALS: usize = 4;
 const MAX_LINES_IN_A_COLUMN: usize = 6;
 /// The share of a category's width over which its markers spread.
 const DODGE_WIDTH: f64 = 0.5;
+/// The room above and below the data, as a share of their range.
+const Y_MARGIN: f64 = 0.06;
 const INTERVAL_LEGEND: &str = "Whiskers: 95% bootstrap intervals over speakers.";
 
 pub fn add(summary: &Summary, report: &mut Report) -> Result<()> {
@@ -98,7 +103,11 @@ fn add_against(summary: &Summary, metric: usize, axis: usize, report: &mut Repor
         } else {
             starts.len().min(3)
         };
-        let mut figure = Figure::grid(columns, starts.iter().map(|&start| chart.panel(start)));
+        let y_axis = chart.y_axis(starts);
+        let panels = starts
+            .iter()
+            .map(|&start| chart.panel(start, y_axis.clone()));
+        let mut figure = Figure::grid(columns, panels);
         if chart.methods.len() > MAX_LINES_IN_A_COLUMN {
             figure = figure.width(Width::Page);
         }
@@ -155,15 +164,43 @@ impl<'a> Chart<'a> {
         }
     }
 
+    /// An axis that spans the panels of these conditions, so that they compare at a glance.
+    fn y_axis(&self, starts: &[usize]) -> Axis {
+        let Self {
+            summary, metric, ..
+        } = *self;
+        let mut values = Vec::new();
+        for (&start, &(position, _)) in starts.iter().flat_map(|s| repeat(s).zip(&self.points)) {
+            let condition = summary.grid.moved(start, self.axis, position);
+            for &method in &self.methods {
+                let estimate = summary.estimate(condition, method, metric);
+                let interval = estimate
+                    .and_then(|e| e.interval)
+                    .filter(|_| self.has_intervals);
+                values.extend(estimate.map(|estimate| estimate.mean));
+                values.extend(interval.into_iter().flat_map(<[f64; 2]>::from));
+                values.extend(summary.published(condition, method, metric));
+            }
+        }
+        let axis = Axis::new(summary.metric(metric).label_with_unit());
+        let (low, high) = (Statistics::min(&values), Statistics::max(&values));
+        let margin = Y_MARGIN * (high - low);
+        if margin > 0.0 {
+            axis.range(low - margin, high + margin)
+        } else {
+            axis
+        }
+    }
+
     /// The panel that runs along the axis from the condition `start`.
-    fn panel(&self, start: usize) -> Panel {
+    fn panel(&self, start: usize, y_axis: Axis) -> Panel {
         let grid = &self.summary.grid;
         let setting = &grid.axes()[self.axis];
         let x_axis = match self.is_numeric {
             true => Axis::new(setting.label).ticks(self.points.iter().map(|point| point.1)),
             false => Axis::new(setting.label).categories(setting.values.iter().map(text)),
         };
-        let mut panel = Panel::new(x_axis, self.summary.metric(self.metric).label_with_unit());
+        let mut panel = Panel::new(x_axis, y_axis);
         let others: Vec<usize> = grid
             .swept()
             .into_iter()
@@ -214,7 +251,7 @@ impl<'a> Chart<'a> {
             .filter(|m| **m != Method::Noisy)
             .count();
         own = match summary.methods[method] {
-            Method::Noisy => own.grey(),
+            Method::Noisy => own.grey().dash(Dash::Dotted).marker(Marker::TriangleRight),
             _ => own.style(style),
         };
         let mut series = vec![own.label(&label)];
@@ -225,7 +262,11 @@ impl<'a> Chart<'a> {
             .filter(|_| !published.is_empty())
         {
             let markers = Series::markers(published).style(style).hollow();
-            series.push(markers.label(format!("{label} ({})", publication.name())));
+            // Among many lines, the caption alone explains the hollow markers.
+            series.push(match self.methods.len() <= MAX_LINES_IN_A_COLUMN {
+                true => markers.label(format!("{label} ({})", publication.name())),
+                false => markers,
+            });
         }
         series
     }

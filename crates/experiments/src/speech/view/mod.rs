@@ -16,9 +16,9 @@ use super::grid::Grid;
 use super::method::Method;
 use super::published::Published;
 use super::rows::SCORES_FILE;
-use crate::statistics::{Bootstrap, Comparison, Estimate, compare};
 use crate::report::Report;
 use crate::results::Saved;
+use crate::statistics::{Bootstrap, Comparison, Estimate, compare};
 
 pub fn draw(config: &Config, saved: &Saved, report: &mut Report) -> Result<()> {
     let summary = Summary::new(config, saved)?;

@@ -10,11 +10,15 @@ use crate::speech::grid::text;
 use crate::speech::method::Method;
 
 /// The paper's layout: under each algorithm, each metric with its published value beside it.
+/// As there, the noisy signal has no columns.
 pub fn combined(summary: &Summary) -> Table {
     let metrics: Vec<usize> = (0..summary.config.metrics.len()).collect();
     let mut columns = condition_columns(summary);
     let mut contents = Vec::new();
     for (number, method) in summary.methods.iter().enumerate() {
+        if *method == Method::Noisy && summary.methods.len() > 1 {
+            continue;
+        }
         for &metric in metrics
             .iter()
             .filter(|&&metric| method.has(summary.metric(metric)))
