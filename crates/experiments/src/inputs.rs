@@ -1,8 +1,7 @@
 //! The speech and the noise that analyses run on.
 
-use std::collections::HashMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use garchkit_audio::{Noise, Utterance, scan_corpus};
@@ -10,13 +9,41 @@ use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::phrases;
 use crate::protocol::Protocol;
 use crate::results::Run;
 use crate::source::Source;
+use crate::statistics::Numbering;
+
+/// The folder that the key `corpus` names.
+pub fn corpus_folder(corpus: Option<&Path>, source: &Source) -> Result<PathBuf> {
+    let missing = || source.invalid("corpus", "name a folder of speech, or give --corpus DIR");
+    corpus
+        .map(|folder| source.resolve(folder))
+        .ok_or_else(missing)
+}
+
+/// Puts the hashes of a noise's recordings in the manifest, under `name`, and tells of their flaws.
+pub fn record_noise(noise: &Noise, name: &str, run: &Run) -> Result<()> {
+    let Noise::Recordings(recordings) = noise else {
+        return Ok(());
+    };
+    for (path, warning) in recordings.warnings() {
+        run.warn(format!("{}: {warning}", path.display()));
+    }
+    recordings
+        .paths()
+        .enumerate()
+        .try_for_each(|(number, path)| {
+            let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+            run.record_input(format!("{name}/{number}/{file_name}"), path)
+        })
+}
 
 pub struct Inputs {
     pub utterances: Vec<Utterance>,
     pub noise: Noise,
+    folder: PathBuf,
     /// The utterance for analyses that show only one.
     chosen: usize,
     sample_rate_hz: u32,
@@ -29,11 +56,8 @@ impl Inputs {
         protocol: &Protocol,
         source: &Source,
     ) -> Result<Self> {
-        let Some(folder) = corpus else {
-            return Err(source.invalid("corpus", "name a folder of speech, or give --corpus DIR"));
-        };
-        let utterances =
-            scan_corpus(source.resolve(folder)).map_err(|error| source.invalid("corpus", error))?;
+        let folder = corpus_folder(corpus, source)?;
+        let utterances = scan_corpus(&folder).map_err(|error| source.invalid("corpus", error))?;
         let is_chosen = |utterance: &Utterance| chosen_id.is_none_or(|id| id == utterance.id);
         let chosen = utterances.iter().position(is_chosen).ok_or_else(|| {
             let first: Vec<&str> = utterances.iter().take(3).map(|u| u.id.as_str()).collect();
@@ -49,6 +73,7 @@ impl Inputs {
         Ok(Self {
             utterances,
             noise,
+            folder,
             chosen,
             sample_rate_hz: protocol.sample_rate_hz,
         })
@@ -60,6 +85,7 @@ impl Inputs {
         run: &Run,
         analyse: impl FnOnce(&Utterance, &[f32]) -> Result<T>,
     ) -> Result<T> {
+        self.enter(run)?;
         self.with(&self.utterances[self.chosen], run, analyse)
     }
 
@@ -69,6 +95,7 @@ impl Inputs {
         run: &Run,
         analyse: impl Fn(&Utterance, &[f32]) -> Result<T> + Sync,
     ) -> Result<Vec<Row<T>>> {
+        self.enter(run)?;
         let utterances = self
             .utterances
             .par_iter()
@@ -85,6 +112,11 @@ impl Inputs {
         let rows: Vec<Row<T>> = rows.collect();
         ensure!(!rows.is_empty(), "no utterance could be analysed");
         Ok(rows)
+    }
+
+    fn enter(&self, run: &Run) -> Result<()> {
+        run.check_is_outside(&self.folder)?;
+        record_noise(&self.noise, "noise", run)
     }
 
     /// Reads one utterance, records its hash, and analyses its samples.
@@ -129,25 +161,12 @@ pub struct Row<T> {
 
 /// A number for each row's speaker, as the statistics take it.
 pub fn speaker_numbers<T>(rows: &[Row<T>]) -> Vec<usize> {
-    let mut numbers = HashMap::new();
-    let number = rows.iter().map(|row| {
-        let next = numbers.len();
-        *numbers.entry(&row.speaker).or_insert(next)
-    });
-    number.collect()
+    let mut numbering = Numbering::default();
+    rows.iter().map(|row| numbering.of(&row.speaker)).collect()
 }
 
 /// Such as `16 utterances of 16 speakers`.
 pub fn sample_phrase<T>(rows: &[Row<T>]) -> String {
-    let speaker_count = speaker_numbers(rows)
-        .into_iter()
-        .max()
-        .map_or(0, |last| last + 1);
-    let counted =
-        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    format!(
-        "{} of {}",
-        counted(rows.len(), "utterance"),
-        counted(speaker_count, "speaker")
-    )
+    let last_speaker = speaker_numbers(rows).into_iter().max();
+    phrases::sample(rows.len(), last_speaker.map_or(0, |last| last + 1))
 }

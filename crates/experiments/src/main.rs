@@ -9,6 +9,7 @@ mod experiment;
 mod inputs;
 mod manifest;
 mod model_order;
+mod phrases;
 mod protocol;
 mod publish;
 mod report;

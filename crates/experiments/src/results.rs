@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -43,6 +43,16 @@ impl Run {
     /// The folder in which the results will be published.
     pub fn out(&self) -> &Path {
         &self.out
+    }
+
+    /// Refuses a folder of results whose audio the next run would take for speech of `corpus`.
+    pub fn check_is_outside(&self, corpus: &Path) -> Result<()> {
+        ensure!(
+            !self.out.canonicalize()?.starts_with(corpus.canonicalize()?),
+            "{} lies inside the corpus, which its audio would join; give --out a folder elsewhere",
+            self.out.display()
+        );
+        Ok(())
     }
 
     /// Where to write the result `name`, which may hold `/`. Its folder is created.

@@ -1,6 +1,9 @@
 //! Means, their bootstrap intervals and paired tests. The speaker is the unit of sampling, since
 //! one speaker's utterances are not independent.
 
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
 use garchkit_output::Cell;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -56,6 +59,21 @@ pub struct Comparison {
 pub struct Bootstrap {
     pub resamples: usize,
     pub seed: u64,
+}
+
+/// Numbers names, such as the speakers', in the order in which they first appear.
+#[derive(Default)]
+pub struct Numbering(HashMap<String, usize>);
+
+impl Numbering {
+    pub fn of(&mut self, name: &str) -> usize {
+        let next = self.count();
+        *self.0.entry(name.to_owned()).or_insert(next)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
 }
 
 /// Compares `scores[algorithm][utterance]`, in which NaN marks a missing score.
@@ -122,6 +140,8 @@ pub fn compare(
 }
 
 impl Bootstrap {
+    pub const RESAMPLE_LIMITS: RangeInclusive<usize> = 100..=100_000;
+
     /// Each algorithm's mean in each resample of the speakers, all from the same draws.
     fn means(&self, speaker_sums: &[Vec<f64>], speaker_sizes: &[f64]) -> Vec<Vec<f64>> {
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);

@@ -1,15 +1,14 @@
 //! The paper's Figure 1: one utterance, clean, noisy and enhanced in two ways.
 
 use anyhow::Result;
-use garchkit_metrics::{Metric, Reference, ReferenceSpectrum};
+use garchkit_metrics::Metric;
 use garchkit_output::{Cell, Table};
 use garchkit_plot::{Figure, SignalSketch};
-use garchkit_stft::Complex32;
-use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Config, Inputs};
-use crate::protocol::Clean;
+use crate::phrases::short_name;
+use crate::protocol::{Clean, Output, check_available};
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
@@ -59,12 +58,7 @@ struct Signal {
 
 impl Analysis for Settings {
     fn validate(&self, _: &Config, _: &Inputs, source: &Source) -> Result<()> {
-        match self.metrics.iter().find(|metric| !metric.is_available()) {
-            Some(metric) => {
-                Err(source.invalid("example.metrics", format!("this build has no `{metric}`")))
-            }
-            None => Ok(()),
-        }
+        check_available(&self.metrics).map_err(|cause| source.invalid("example.metrics", cause))
     }
 
     fn compute(&self, config: &Config, inputs: &Inputs, run: &Run) -> Result<()> {
@@ -72,16 +66,13 @@ impl Analysis for Settings {
         inputs.with_chosen(run, |utterance, samples| {
             let clean = Clean::new(samples, protocol)?;
             let noisy = clean.mix(&inputs.noise, &utterance.id, protocol)?;
-            let reference =
-                Reference::with_settings(samples, protocol.sample_rate_hz, protocol.measures())?;
-            let spectrum = ReferenceSpectrum::new(clean.spectrum.view(), protocol.measures())?;
-            let score = |waveform: &[f32], coefficients: ArrayView2<Complex32>| {
-                let scores = self.metrics.iter().map(|&metric| match metric {
-                    Metric::Lsd => spectrum.lsd(coefficients),
-                    Metric::LsdActive => spectrum.lsd_active(coefficients),
-                    _ => reference.score(metric, waveform),
-                });
-                scores.collect::<Result<Vec<f64>, _>>()
+            let reference = protocol.reference(samples)?;
+            let score = |output: &Output| {
+                let scores = clean.score(&reference, &self.metrics, output)?;
+                scores
+                    .into_iter()
+                    .flatten()
+                    .collect::<Result<Vec<f64>, _>>()
             };
             let keep = |stem: &str, label: String, waveform: &[f32], scores| -> Result<Signal> {
                 let file = format!("audio/{stem}.wav");
@@ -99,7 +90,7 @@ impl Analysis for Settings {
                 })
             };
 
-            let noisy_scores = score(&noisy.samples, noisy.spectrum.view())?;
+            let noisy_scores = score(&noisy.unprocessed())?;
             let mut signals = vec![
                 keep("clean", "Clean".to_owned(), samples, Vec::new())?,
                 keep(
@@ -111,12 +102,13 @@ impl Analysis for Settings {
             ];
             for algorithm in config.contenders()? {
                 let estimate = noisy.estimate(algorithm, &noisy.knowledge(algorithm, protocol)?)?;
-                let waveform = clean.synthesize(estimate.view());
-                let (method, scores) = (
-                    Method::Classical(algorithm),
-                    score(&waveform, estimate.view())?,
-                );
-                signals.push(keep(&method.id(), method.label(), &waveform, scores)?);
+                let (method, output) = (Method::Classical(algorithm), clean.output(estimate));
+                signals.push(keep(
+                    &method.id(),
+                    method.label(),
+                    &output.waveform,
+                    score(&output)?,
+                )?);
             }
             run.save_json(
                 FILE,
@@ -178,13 +170,7 @@ impl Settings {
             .iter()
             .zip(&self.metrics)
             .map(|(score, &metric)| {
-                let name = match metric {
-                    Metric::SegSnr => "SegSNR",
-                    Metric::Lsd => "LSD",
-                    Metric::LsdActive => "active-bin LSD",
-                    Metric::PesqNbRaw => "PESQ",
-                    _ => metric.label(),
-                };
+                let name = short_name(metric);
                 let unit = metric
                     .unit()
                     .map(|unit| format!(" {unit}"))

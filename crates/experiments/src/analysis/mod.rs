@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
 use crate::inputs::Inputs;
+use crate::phrases;
 use crate::protocol::Protocol;
 use crate::report::Report;
 use crate::results::{Run, Saved};
@@ -104,12 +105,7 @@ impl Config {
 
     /// What the algorithms were told, for a caption.
     fn knowledge_sentence(&self) -> String {
-        let sources = Method::Classical(Classical::GARCH_LSA).sources(&self.protocol);
-        if sources.iter().all(|source| source == "oracle") {
-            return "Speech presence, noise variance and model parameters are oracles.".to_owned();
-        }
-        let [presence, noise, parameters] = sources;
-        format!("Speech presence: {presence}; noise variance: {noise}; parameters: {parameters}.")
+        phrases::knowledge(Method::Classical(Classical::GARCH_LSA).sources(&self.protocol))
     }
 }
 
@@ -135,7 +131,7 @@ impl Experiment for Config {
         source.check_range(
             "bootstrap_resamples",
             self.bootstrap_resamples,
-            100..=100_000,
+            Bootstrap::RESAMPLE_LIMITS,
         )?;
         self.protocol.validate(source)?;
         let inputs = Inputs::find(
@@ -166,16 +162,6 @@ fn decibels(power_ratio: f64) -> f64 {
 }
 
 impl Protocol {
-    /// The noise and its level, for a caption.
-    pub fn noise_phrase(&self) -> String {
-        let noise = serde_json::json!(self.noise);
-        format!(
-            "{} noise at {} dB SNR",
-            noise.as_str().unwrap_or_default(),
-            self.snr_db
-        )
-    }
-
     fn bin_hz(&self, bin: usize) -> f64 {
         bin as f64 * f64::from(self.sample_rate_hz) / self.frame_samples as f64
     }

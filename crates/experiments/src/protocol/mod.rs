@@ -2,6 +2,7 @@
 //!
 //! A [`Clean`] signal is mixed into a [`Noisy`] one, which any classical algorithm can enhance.
 
+mod scoring;
 mod settings;
 mod sweep;
 mod values;
@@ -14,10 +15,12 @@ use garchkit_estimators::{
     Classical, Knowledge, ParameterSource, PresenceSource, Settings, VarianceEstimator, oracle,
 };
 use garchkit_garch_model::spectral::{self, Fit, Prior};
+use garchkit_metrics::ReferenceSpectrum;
 use garchkit_stft::{Complex32, Framing};
 use ndarray::{Array1, Array2, ArrayView2};
 
-pub use self::settings::{Axis, Protocol, Stage, Sweeps};
+pub use self::scoring::{Output, check_available};
+pub use self::settings::{Axis, MAX_OVERLAP, Protocol, Stage, Sweeps};
 pub use self::sweep::check_list;
 pub use self::values::ParameterOrigin;
 use self::values::{NoiseOrigin, PresenceOrigin};
@@ -31,6 +34,7 @@ pub struct Clean<'a> {
     protocol: Protocol,
     /// By likelihood.
     fits: [OnceLock<Result<Fit, garchkit_garch_model::Error>>; 4],
+    reference_spectrum: OnceLock<Result<ReferenceSpectrum, garchkit_metrics::Error>>,
 }
 
 impl<'a> Clean<'a> {
@@ -47,6 +51,7 @@ impl<'a> Clean<'a> {
             presence,
             protocol,
             fits,
+            reference_spectrum: OnceLock::new(),
         })
     }
 
@@ -125,6 +130,19 @@ impl Noisy<'_> {
                 xi_min_db: protocol.xi_min_db as f32,
                 gain_floor_db: protocol.gain_min_db as f32,
             },
+        })
+    }
+
+    /// As [`Noisy::knowledge`], but always with the fitted model: decision-directed estimation then
+    /// takes GARCH's λmin as its floor.
+    pub fn knowledge_with_fit(
+        &self,
+        algorithm: Classical,
+        protocol: &Protocol,
+    ) -> Result<Knowledge<'_>> {
+        Ok(Knowledge {
+            parameters: ParameterSource::Fitted(&self.clean.fit(algorithm.prior())?.regions),
+            ..self.knowledge(algorithm, protocol)?
         })
     }
 

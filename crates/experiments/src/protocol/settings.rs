@@ -16,7 +16,7 @@ use super::values::{
 use crate::source::Source;
 
 /// At most 64 frames cover a sample, since the spectrogram grows with their number.
-const MAX_OVERLAP: f64 = 63.0 / 64.0;
+pub const MAX_OVERLAP: f64 = 63.0 / 64.0;
 
 /// The step of the work that a setting bears on. Later steps reuse the work of earlier ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -10,8 +10,9 @@ use super::external::External;
 use super::grid::Grid;
 use super::method::Method;
 use super::published::Publication;
-use crate::protocol::{Stage, Sweeps, check_list};
+use crate::protocol::{Stage, Sweeps, check_available, check_list};
 use crate::source::Source;
+use crate::statistics::Bootstrap;
 
 const MAX_CONDITIONS: usize = 10_000;
 
@@ -132,11 +133,8 @@ impl Config {
     }
 
     pub fn validate(&self, source: &Source) -> Result<()> {
-        check_list(&self.metrics).map_err(|cause| source.invalid("metrics", cause))?;
-        if let Some(metric) = self.metrics.iter().find(|metric| !metric.is_available()) {
-            let cause = format!("this build leaves PESQ out, so remove `{metric}` from the list");
-            return Err(source.invalid("metrics", cause));
-        }
+        (check_list(&self.metrics).and(check_available(&self.metrics)))
+            .map_err(|cause| source.invalid("metrics", cause))?;
         if !self.algorithms.is_empty() || self.external.is_empty() {
             check_list(&self.algorithms).map_err(|cause| source.invalid("algorithms", cause))?;
         }
@@ -224,7 +222,7 @@ impl Config {
         source.check_range(
             "report.bootstrap_resamples",
             report.bootstrap_resamples,
-            100..=100_000,
+            Bootstrap::RESAMPLE_LIMITS,
         )
     }
 }

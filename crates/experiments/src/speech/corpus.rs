@@ -1,12 +1,13 @@
 //! The utterances that an experiment runs on.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use garchkit_audio::{Utterance, pair_folders, scan_corpus};
 
 use super::config::Config;
+use crate::inputs::corpus_folder;
 use crate::source::Source;
 
 pub struct Item {
@@ -29,16 +30,14 @@ pub struct Corpus {
     /// The noisy files of a corpus of pairs that have no clean one.
     pub orphans: Vec<Utterance>,
     /// The folders that were searched.
-    folders: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
 }
 
 impl Corpus {
     pub fn find(config: &Config, source: &Source) -> Result<Self> {
-        let Some(folder) = &config.corpus else {
-            return Err(source.invalid("corpus", "name a folder of speech, or give --corpus DIR"));
-        };
-        let mut corpus = Self::scan(config, source.resolve(folder))
-            .map_err(|error| source.invalid("corpus", error))?;
+        let folder = corpus_folder(config.corpus.as_deref(), source)?;
+        let mut corpus =
+            Self::scan(config, folder).map_err(|error| source.invalid("corpus", error))?;
         let is_selected = |utterance: &Utterance| {
             let name = utterance
                 .id
@@ -63,19 +62,6 @@ impl Corpus {
             });
         }
         Ok(corpus)
-    }
-
-    /// Refuses an existing folder of results whose audio the next run would take for speech.
-    pub fn check_is_apart_from(&self, out: &Path) -> Result<()> {
-        let real_out = out.canonicalize()?;
-        for folder in &self.folders {
-            ensure!(
-                !real_out.starts_with(folder.canonicalize()?),
-                "{} lies inside the corpus, which its audio would join; give --out a folder elsewhere",
-                out.display()
-            );
-        }
-        Ok(())
     }
 
     fn scan(config: &Config, folder: PathBuf) -> Result<Self> {

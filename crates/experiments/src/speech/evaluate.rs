@@ -3,18 +3,15 @@
 //! The tasks are in the order of the protocol's stages, so each level below does its stage once for
 //! a run of tasks, and hands the result to the next.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Mutex;
 
 use anyhow::{Result, bail, ensure};
 use garchkit_audio::Mixture;
-use garchkit_estimators::{Options, ParameterSource, oracle};
-use garchkit_metrics::{Metric, Reference, ReferenceSpectrum};
-use garchkit_stft::Complex32;
+use garchkit_estimators::{Options, enhance, oracle};
+use garchkit_metrics::Reference;
 use indicatif::ProgressBar;
-use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::config::Config;
@@ -24,7 +21,7 @@ use super::examples;
 use super::method::Method;
 use super::plan::Plan;
 use super::record::{Outcome, Record};
-use crate::protocol::{Clean, Noisy, Protocol, Stage};
+use crate::protocol::{Clean, Noisy, Output, Protocol, Stage};
 
 /// Scores the utterance at `index` in the corpus, and writes its kept signals in `audio_folder`.
 pub fn evaluate(
@@ -83,17 +80,6 @@ struct Job<'a> {
     record: Mutex<Record>,
 }
 
-/// What the metrics need of the clean signal.
-struct References<'a> {
-    waveform: &'a Reference,
-    spectrum: Option<Result<ReferenceSpectrum, garchkit_metrics::Error>>,
-}
-
-struct Output<'a> {
-    waveform: Cow<'a, [f32]>,
-    coefficients: Option<Cow<'a, Array2<Complex32>>>,
-}
-
 impl Job<'_> {
     /// Splits tasks into runs that agree up to `stage`, and does the runs in parallel.
     fn by_stage(
@@ -138,7 +124,7 @@ impl Job<'_> {
             NoisyVersion::File(path) => Some(self.separate(&samples, self.read(path, rate_hz)?)?),
             NoisyVersion::Missing => bail!("no noisy file has this name"),
         };
-        let reference = Reference::with_settings(&samples, rate_hz, protocol.measures())?;
+        let reference = protocol.reference(&samples)?;
         if !self.kept_tasks.is_empty() && tasks[0] == self.plan.design.tasks[0] {
             self.keep(None, &samples, &samples, rate_hz)?;
         }
@@ -181,16 +167,6 @@ impl Job<'_> {
     ) -> Result<Vec<Outcome>> {
         let protocol = self.protocol(tasks[0]);
         let clean = Clean::new(samples, &protocol)?;
-        let needs_spectrum = self
-            .config
-            .metrics
-            .iter()
-            .any(|metric| metric.needs_coefficients());
-        let references = References {
-            waveform: reference,
-            spectrum: needs_spectrum
-                .then(|| ReferenceSpectrum::new(clean.spectrum.view(), protocol.measures())),
-        };
         let outcomes = self.by_stage(Stage::Mixture, tasks, |tasks| {
             let noisy = match recorded {
                 Some(mixture) => clean.pair(mixture.clone()),
@@ -201,7 +177,7 @@ impl Job<'_> {
             };
             Ok(tasks
                 .par_iter()
-                .map(|&task| self.outcome(task, &noisy, &references))
+                .map(|&task| self.outcome(task, &noisy, reference))
                 .collect())
         })?;
         if !clean.fits_converged() {
@@ -214,7 +190,7 @@ impl Job<'_> {
         Ok(outcomes)
     }
 
-    fn outcome(&self, task: Task, noisy: &Noisy, references: &References) -> Outcome {
+    fn outcome(&self, task: Task, noisy: &Noisy, reference: &Reference) -> Outcome {
         let (protocol, method) = (self.protocol(task), &self.plan.design.methods[task.method]);
         let outcome = self.enhance(method, noisy, &protocol).and_then(|output| {
             let number = self
@@ -231,7 +207,7 @@ impl Job<'_> {
                     protocol.sample_rate_hz,
                 )?;
             }
-            score(&self.config.metrics, &output, references)
+            self.score(noisy.clean, reference, &output)
         });
         self.progress.inc(1);
         outcome.unwrap_or_else(|error| Outcome::Failed(format!("{error:#}")))
@@ -243,32 +219,18 @@ impl Job<'_> {
         noisy: &'a Noisy,
         protocol: &Protocol,
     ) -> Result<Output<'a>> {
-        let of_waveform = |waveform: Vec<f32>| Output {
-            waveform: waveform.into(),
-            coefficients: None,
-        };
-        let of_coefficients = |coefficients: Array2<Complex32>| Output {
-            waveform: noisy.clean.synthesize(coefficients.view()).into(),
-            coefficients: Some(Cow::Owned(coefficients)),
-        };
-        let rate_hz = protocol.sample_rate_hz;
+        let (clean, rate_hz) = (noisy.clean, protocol.sample_rate_hz);
         Ok(match *method {
-            Method::Noisy => Output {
-                waveform: Cow::Borrowed(&noisy.samples),
-                coefficients: Some(Cow::Borrowed(&noisy.spectrum)),
-            },
+            Method::Noisy => noisy.unprocessed(),
             Method::Classical(algorithm) => {
-                of_coefficients(noisy.estimate(algorithm, &noisy.knowledge(algorithm, protocol)?)?)
+                clean.output(noisy.estimate(algorithm, &noisy.knowledge(algorithm, protocol)?)?)
             }
-            Method::FittedFloor(algorithm) => {
-                let mut knowledge = noisy.knowledge(algorithm, protocol)?;
-                let fit = noisy.clean.fit(algorithm.prior())?;
-                knowledge.parameters = ParameterSource::Fitted(&fit.regions);
-                of_coefficients(noisy.estimate(algorithm, &knowledge)?)
-            }
-            Method::OracleMask => of_coefficients(oracle::mask(
+            Method::FittedFloor(algorithm) => clean.output(
+                noisy.estimate(algorithm, &noisy.knowledge_with_fit(algorithm, protocol)?)?,
+            ),
+            Method::OracleMask => clean.output(oracle::mask(
                 noisy.spectrum.view(),
-                noisy.clean.presence.view(),
+                clean.presence.view(),
                 protocol.gain_min_db as f32,
             )),
             Method::Streaming(algorithm) => {
@@ -276,46 +238,33 @@ impl Job<'_> {
                     algorithm,
                     ..self.plan.streaming.clone()
                 };
-                of_waveform(garchkit_estimators::enhance(
-                    &noisy.samples,
-                    rate_hz,
-                    1,
-                    &options,
-                )?)
+                Output::of_waveform(enhance(&noisy.samples, rate_hz, 1, &options)?)
             }
             Method::External(ref external) => {
-                of_waveform(external.enhance(&noisy.samples, rate_hz, &self.plan.folder)?)
+                Output::of_waveform(external.enhance(&noisy.samples, rate_hz, &self.plan.folder)?)
             }
         })
+    }
+
+    fn score(&self, clean: &Clean, reference: &Reference, output: &Output) -> Result<Outcome> {
+        let metrics = &self.config.metrics;
+        let (mut scores, mut causes) = (Vec::new(), Vec::new());
+        for (score, metric) in clean
+            .score(reference, metrics, output)?
+            .into_iter()
+            .zip(metrics)
+        {
+            scores.push(score.transpose().unwrap_or_else(|cause| {
+                causes.push(format!("no {metric}: {cause}"));
+                None
+            }));
+        }
+        let causes = (!causes.is_empty()).then(|| causes.join("; "));
+        Ok(Outcome::Scored(scores, causes))
     }
 
     fn keep(&self, task: Option<usize>, signal: &[f32], clean: &[f32], rate_hz: u32) -> Result<()> {
         let name = examples::file_name(&self.plan.design, self.index, task);
         examples::write(self.audio_folder, &name, signal, clean, rate_hz)
     }
-}
-
-fn score(metrics: &[Metric], output: &Output, references: &References) -> Result<Outcome> {
-    let comparison = references.waveform.compare(&output.waveform)?;
-    let measure = |metric: Metric| {
-        if !metric.needs_coefficients() {
-            return Some(comparison.score(metric));
-        }
-        let coefficients = output.coefficients.as_ref()?.view();
-        let clean = references.spectrum.as_ref()?.as_ref().map_err(Clone::clone);
-        Some(clean.and_then(|clean| match metric {
-            Metric::LsdActive => clean.lsd_active(coefficients),
-            _ => clean.lsd(coefficients),
-        }))
-    };
-    let mut causes = Vec::new();
-    let scores = metrics.iter().map(|&metric| {
-        measure(metric)?
-            .inspect_err(|cause| causes.push(format!("no {metric}: {cause}")))
-            .ok()
-    });
-    Ok(Outcome::Scored(
-        scores.collect(),
-        (!causes.is_empty()).then(|| causes.join("; ")),
-    ))
 }

@@ -50,21 +50,13 @@ impl Plan {
         &self.noises[grid.position(condition, grid.find("noise").expect("a setting"))]
     }
 
-    /// The hash of every file that bears on the scores.
+    /// The hash of every file that bears on the scores, but for the noise recordings.
     pub fn hash_inputs(&self, config: &Config) -> BTreeMap<String, String> {
         let mut files = Vec::new();
         for item in &self.corpus.items {
             files.push((format!("speech/{}", item.clean.id), item.clean.path.clone()));
             if let NoisyVersion::File(path) = &item.noisy {
                 files.push((format!("noisy/{}", item.clean.id), path.clone()));
-            }
-        }
-        for (index, noise) in self.noises.iter().enumerate() {
-            if let Noise::Recordings(recordings) = noise {
-                for (number, path) in recordings.paths().enumerate() {
-                    let name = path.file_name().unwrap_or_default().to_string_lossy();
-                    files.push((format!("noise/{index}/{number}/{name}"), path.to_owned()));
-                }
             }
         }
         for external in &config.external {

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use garchkit_audio::Noise;
 use rayon::prelude::*;
 
 use super::config::Config;
@@ -15,6 +14,7 @@ use super::plan::Plan;
 use super::record::Record;
 use super::{examples, rows};
 use crate::commands::{compute_and_publish, fail_on_problems, tell};
+use crate::inputs::record_noise;
 use crate::manifest::Manifest;
 use crate::results::Run;
 
@@ -22,16 +22,14 @@ use crate::results::Run;
 pub fn compute(config: &Config, plan: &Plan, shard: Shard, run: &Run) -> Result<Vec<Record>> {
     let out = run.out();
     fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
-    plan.corpus.check_is_apart_from(out)?;
+    for folder in &plan.corpus.folders {
+        run.check_is_outside(folder)?;
+    }
     for orphan in &plan.corpus.orphans {
         run.problem(format!("{}: no clean file has this name", orphan.id));
     }
-    for noise in &plan.noises {
-        if let Noise::Recordings(recordings) = noise {
-            for (path, warning) in recordings.warnings() {
-                run.warn(format!("{}: {warning}", path.display()));
-            }
-        }
+    for (index, noise) in plan.noises.iter().enumerate() {
+        record_noise(noise, &format!("noise/{index}"), run)?;
     }
     run.record_hashes(plan.hash_inputs(config));
     let head = Head {

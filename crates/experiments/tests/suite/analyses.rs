@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Project, Row, assert_holds, number, read_csv, repository};
+use crate::support::{Project, Row, assert_holds, number, read_csv, repository, sentence};
 
 /// Runs a shipped file, and returns one of its tables.
 fn shipped_table(experiment: &str, table: &str) -> Vec<Row> {
@@ -115,6 +115,20 @@ fn bad_utterances_are_named_and_the_rest_are_analysed() {
     let rows = read_csv(project.path("results/x/tables/phone-classes.csv"));
     // Frame centres are 256 samples apart, and 47 of them lie from sample 8,000 to 20,000.
     assert_eq!((&*rows[0]["Frames"], &*rows[1]["Frames"]), ("47", "0"));
+}
+
+#[test]
+fn the_noise_is_hashed_and_results_stay_out_of_the_corpus() {
+    let project = Project::new(1);
+    project.write_wav("street.wav", &sentence(3));
+    configure(&project, "protocol.noise = 'street.wav'\n[decision_weight]");
+    project.succeed(&["run", "x.toml"]);
+    assert_holds(
+        &project.read("results/x/manifest.json"),
+        &["noise/0/street.wav"],
+    );
+    let refusal = project.fail(&["run", "x.toml", "--out", "corpus/out"]);
+    assert_holds(&refusal.stderr, &["inside the corpus"]);
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn published_values_stand_only_beside_their_own_conditions() {
     let table = read_csv(project.path("results/x/tables/means.csv"));
     let published: Vec<_> = table
         .iter()
-        .map(|row| &row["GARCH, Gaussian LSA paper"])
+        .map(|row| &row["GARCH SegSNR (paper)"])
         .collect();
     assert_eq!(published, ["10.78", ""]);
 }

@@ -9,6 +9,7 @@ mod plain;
 pub struct Column {
     title: String,
     group: Option<String>,
+    lone_title: Option<String>,
 }
 
 impl Column {
@@ -17,6 +18,7 @@ impl Column {
         Self {
             title: title.into(),
             group: None,
+            lone_title: None,
         }
     }
 
@@ -27,11 +29,20 @@ impl Column {
         self
     }
 
+    /// Gives Markdown and CSV, where columns are looked up by name, a title that is clear without
+    /// the column's neighbours.
+    #[must_use]
+    pub fn standing_alone(mut self, title: impl Into<String>) -> Self {
+        self.lone_title = Some(title.into());
+        self
+    }
+
     /// The heading for formats that have a single header row.
     fn flat_title(&self) -> String {
+        let title = self.lone_title.as_ref().unwrap_or(&self.title);
         match &self.group {
-            Some(group) => format!("{group} {}", self.title),
-            None => self.title.clone(),
+            Some(group) => format!("{group} {title}"),
+            None => title.clone(),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use garchkit_audio::Utterance;
-use garchkit_estimators::{Knowledge, ParameterSource};
+use garchkit_estimators::Knowledge;
 use garchkit_stft::Complex32;
 use ndarray::{ArrayView1, Zip};
 use serde::{Deserialize, Serialize};
@@ -127,7 +127,6 @@ fn read_phones(utterance: &Utterance, run: &Run) -> Result<Vec<Phone>> {
 fn measure(config: &Config, noisy: &Noisy, classes: &[Vec<usize>]) -> Result<Vec<Option<Class>>> {
     let [baseline, algorithm] = config.contenders()?;
     let told = noisy.knowledge(baseline, &config.protocol)?;
-    let fitted = ParameterSource::Fitted(&noisy.clean.fit(baseline.prior())?.regions);
     let blind = Knowledge {
         settings: told.settings,
         ..Knowledge::default()
@@ -137,10 +136,7 @@ fn measure(config: &Config, noisy: &Noisy, classes: &[Vec<usize>]) -> Result<Vec
         noisy.estimate(algorithm, &noisy.knowledge(algorithm, &config.protocol)?)?,
         noisy.estimate(
             baseline,
-            &Knowledge {
-                parameters: fitted,
-                ..told
-            },
+            &noisy.knowledge_with_fit(baseline, &config.protocol)?,
         )?,
         noisy.estimate(baseline, &blind)?,
         noisy.estimate(algorithm, &blind)?,

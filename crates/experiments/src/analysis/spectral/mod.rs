@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Config, Inputs, decibels};
 use crate::inputs::{sample_phrase, speaker_numbers};
-use crate::protocol::{Protocol, check_list};
+use crate::protocol::{MAX_OVERLAP, Protocol, check_list};
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
@@ -101,7 +101,7 @@ impl Analysis for Settings {
     fn validate(&self, config: &Config, _: &Inputs, source: &Source) -> Result<()> {
         let protocol = &config.protocol;
         let check_overlap = |key: &str, overlap| {
-            source.check_range(key, overlap, 0.0..=63.0 / 64.0)?;
+            source.check_range(key, overlap, 0.0..=MAX_OVERLAP)?;
             at_overlap(protocol, overlap)
                 .framing()
                 .map(drop)

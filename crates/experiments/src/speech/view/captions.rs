@@ -3,15 +3,12 @@
 use garchkit_metrics::Metric;
 
 use super::Summary;
+use crate::phrases;
 use crate::protocol::{Stage, Sweeps};
 use crate::speech::grid::{Grid, text};
 use crate::speech::method::Method;
 
-const KNOWLEDGE: [(&str, &str); 3] = [
-    ("presence", "presence"),
-    ("noise_variance", "noise variance"),
-    ("parameters", "parameters"),
-];
+const KNOWLEDGE_KEYS: [&str; 3] = ["presence", "noise_variance", "parameters"];
 
 /// Joins `opening` and `legend` with the sentences that all captions of these metrics share.
 pub fn caption(summary: &Summary, metrics: &[usize], opening: &str, legend: &[String]) -> String {
@@ -45,16 +42,14 @@ pub fn published(summary: &Summary, metrics: &[usize], lead: &str) -> Option<Str
 }
 
 fn data(summary: &Summary) -> String {
-    let count = |n: usize, noun: &str| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
     let corpus = summary
         .config
         .corpus
         .as_ref()
         .and_then(|path| path.file_name());
     format!(
-        "{} of {} (corpus: {})",
-        count(summary.utterance_count, "utterance"),
-        count(summary.speaker_count, "speaker"),
+        "{} (corpus: {})",
+        phrases::sample(summary.utterance_count, summary.speaker_count),
         corpus.map_or(".".into(), |name| name.to_string_lossy()),
     )
 }
@@ -77,7 +72,7 @@ fn fixed_settings(summary: &Summary) -> Vec<String> {
                 .iter()
                 .any(|k| k == defaults[axis].key)
         });
-    let is_knowledge = |axis: &usize| KNOWLEDGE.iter().any(|(key, _)| *key == defaults[*axis].key);
+    let is_knowledge = |axis: &usize| KNOWLEDGE_KEYS.contains(&defaults[*axis].key);
     let fixed: Vec<usize> = fixed
         .into_iter()
         .filter(|axis| !is_knowledge(axis))
@@ -93,7 +88,7 @@ fn fixed_settings(summary: &Summary) -> Vec<String> {
     sentences.extend(
         averaged
             .iter()
-            .map(|&axis| format!("Averaged over {}.", grid.describe(0, &[axis]))),
+            .map(|&axis| format!("{}, averaged.", grid.describe(0, &[axis]))),
     );
     sentences
 }
@@ -101,7 +96,7 @@ fn fixed_settings(summary: &Summary) -> Vec<String> {
 fn knowledge(summary: &Summary) -> Vec<String> {
     let mut sentences = Vec::new();
     if summary.methods.iter().any(Method::follows_protocol) {
-        let values = KNOWLEDGE.map(|(key, _)| {
+        let values = KNOWLEDGE_KEYS.map(|key| {
             let axis = &summary.grid.axes()[summary.grid.find(key).expect("a setting")];
             axis.values
                 .iter()
@@ -109,18 +104,7 @@ fn knowledge(summary: &Summary) -> Vec<String> {
                 .collect::<Vec<_>>()
                 .join(" or ")
         });
-        let all = "Speech presence, noise variance and model parameters are";
-        sentences.push(match values.iter().all(|value| *value == values[0]) {
-            true if values[0] == "oracle" => format!("{all} oracles."),
-            true => format!("{all} {}.", values[0]),
-            false => {
-                let each = KNOWLEDGE
-                    .iter()
-                    .zip(&values)
-                    .map(|((_, name), v)| format!("{name}: {v}"));
-                format!("Speech {}.", each.collect::<Vec<_>>().join("; "))
-            }
-        });
+        sentences.push(phrases::knowledge(values));
     }
     if summary.methods.contains(&Method::OracleMask) {
         sentences.push("The oracle mask always knows the presence.".to_owned());

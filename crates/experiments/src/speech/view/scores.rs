@@ -1,6 +1,5 @@
 //! Reads `scores.csv` back.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -10,6 +9,7 @@ use garchkit_output::guard_csv_text;
 use crate::speech::config::Config;
 use crate::speech::grid::Grid;
 use crate::speech::rows::Field;
+use crate::statistics::Numbering;
 
 pub struct Scores {
     /// By utterance, a number for its speaker.
@@ -30,13 +30,14 @@ impl Scores {
         let mut reader = csv::Reader::from_path(path)?;
         let columns = Columns::find(reader.headers()?, config, grid)?;
         let (method_count, metric_count) = (columns.algorithm.texts.len(), config.metrics.len());
-        let (mut utterance_numbers, mut speaker_numbers) = (HashMap::new(), HashMap::new());
+        let (mut utterance_numbers, mut speaker_numbers) =
+            (Numbering::default(), Numbering::default());
         let (mut speakers, mut values) = (Vec::new(), Vec::new());
         for (row, line) in reader.records().zip(2..) {
             let row = row?;
-            let utterance = number_of(&mut utterance_numbers, &row[columns.utterance]);
+            let utterance = utterance_numbers.of(&row[columns.utterance]);
             if utterance == speakers.len() {
-                speakers.push(number_of(&mut speaker_numbers, &row[columns.speaker]));
+                speakers.push(speaker_numbers.of(&row[columns.speaker]));
                 values.push(vec![
                     f64::NAN;
                     grid.condition_count() * method_count * metric_count
@@ -46,7 +47,7 @@ impl Scores {
                 .with_context(|| format!("line {line}"))?;
         }
         ensure!(!values.is_empty(), "it has no rows");
-        let speaker_count = speaker_numbers.len();
+        let speaker_count = speaker_numbers.count();
         Ok(Self {
             speakers,
             speaker_count,
@@ -66,12 +67,6 @@ impl Scores {
             .map(|values| sum(values) / conditions.len() as f64)
             .collect()
     }
-}
-
-/// Numbers names in the order in which they first appear.
-fn number_of(numbers: &mut HashMap<String, usize>, name: &str) -> usize {
-    let next = numbers.len();
-    *numbers.entry(name.to_owned()).or_insert(next)
 }
 
 /// A column whose fields come from a known list.

@@ -1,10 +1,10 @@
 //! Tables of means, and of their intervals and tests.
 
-use garchkit_metrics::Metric;
 use garchkit_output::{Cell, Column, Table};
 
 use super::Summary;
 use super::captions::{self, caption};
+use crate::phrases::short_name;
 use crate::speech::config::Layout;
 use crate::speech::grid::text;
 use crate::speech::method::Method;
@@ -15,6 +15,7 @@ pub fn combined(summary: &Summary) -> Table {
     let metrics: Vec<usize> = (0..summary.config.metrics.len()).collect();
     let mut columns = condition_columns(summary);
     let mut contents = Vec::new();
+    let (headings, shared_name) = short_headings(&summary.methods);
     for (number, method) in summary.methods.iter().enumerate() {
         if *method == Method::Noisy && summary.methods.len() > 1 {
             continue;
@@ -23,10 +24,15 @@ pub fn combined(summary: &Summary) -> Table {
             .iter()
             .filter(|&&metric| method.has(summary.metric(metric)))
         {
-            columns.push(Column::new(short_name(summary.metric(metric))).group(method.label()));
+            let (name, source) = (
+                short_name(summary.metric(metric)),
+                publication_name(summary),
+            );
+            columns.push(Column::new(name).group(&headings[number]));
             contents.push((number, metric, false));
             if summary.has_published(number, metric) {
-                columns.push(Column::new(publication_name(summary)).group(method.label()));
+                let column = Column::new(source).standing_alone(format!("{name} ({source})"));
+                columns.push(column.group(&headings[number]));
                 contents.push((number, metric, true));
             }
         }
@@ -35,7 +41,8 @@ pub fn combined(summary: &Summary) -> Table {
         .iter()
         .map(|&metric| summary.metric(metric).label_with_unit());
     let opening = format!("{}. Means over", names.collect::<Vec<_>>().join("; "));
-    let legend = legend(summary, &metrics, "Columns");
+    let mut legend = legend(summary, &metrics, "Columns");
+    legend.splice(..0, shared_name.map(|name| format!("Estimator: {name}.")));
     let mut table = Table::new(columns).caption(caption(summary, &metrics, &opening, &legend));
     for condition in summary.conditions() {
         let cells = contents.iter().map(|&(method, metric, is_published)| {
@@ -44,6 +51,26 @@ pub fn combined(summary: &Summary) -> Table {
         table.push_row(condition_cells(summary, condition).into_iter().chain(cells));
     }
     table
+}
+
+/// A heading for each algorithm: its family alone, if all have the same name within theirs.
+/// That name is then returned too.
+fn short_headings(methods: &[Method]) -> (Vec<String>, Option<String>) {
+    let enhancers = methods.iter().filter(|method| **method != Method::Noisy);
+    let names: Vec<String> = enhancers.map(|method| method.heading().1).collect();
+    if names.len() < 2 || names.iter().any(|name| *name != names[0]) {
+        return (methods.iter().map(Method::label).collect(), None);
+    }
+    let family = |method: &Method| {
+        method
+            .heading()
+            .0
+            .map_or_else(|| method.label(), String::from)
+    };
+    (
+        methods.iter().map(family).collect(),
+        names.into_iter().next(),
+    )
 }
 
 /// The slides' layout: a column for each algorithm, and the published row under each of ours.
@@ -208,14 +235,4 @@ fn publication_name(summary: &Summary) -> &'static str {
         .report
         .published
         .map_or("", |publication| publication.name())
-}
-
-/// The paper's own heading for its three metrics, and the full name of any other.
-fn short_name(metric: Metric) -> &'static str {
-    match metric {
-        Metric::SegSnr => "SegSNR",
-        Metric::Lsd => "LSD",
-        Metric::PesqNbRaw => "PESQ",
-        _ => metric.label(),
-    }
 }

@@ -1,0 +1,89 @@
+//! Measures an algorithm's output against the clean signal.
+
+use std::borrow::Cow;
+
+use garchkit_metrics::{Error, Metric, Reference, ReferenceSpectrum};
+use garchkit_stft::Complex32;
+use ndarray::Array2;
+
+use super::{Clean, Noisy, Protocol};
+
+/// Refuses metrics that this build cannot compute.
+pub fn check_available(metrics: &[Metric]) -> Result<(), String> {
+    match metrics.iter().find(|metric| !metric.is_available()) {
+        Some(metric) => Err(format!(
+            "this build leaves PESQ out, so remove `{metric}` from the list"
+        )),
+        None => Ok(()),
+    }
+}
+
+/// What an algorithm gives. One that has its own framing gives no coefficients.
+pub struct Output<'a> {
+    pub waveform: Cow<'a, [f32]>,
+    coefficients: Option<Cow<'a, Array2<Complex32>>>,
+}
+
+impl Output<'_> {
+    pub fn of_waveform(waveform: Vec<f32>) -> Self {
+        Self {
+            waveform: waveform.into(),
+            coefficients: None,
+        }
+    }
+}
+
+impl Protocol {
+    /// What the metrics need of a clean waveform. It serves every framing.
+    pub fn reference(&self, samples: &[f32]) -> Result<Reference, Error> {
+        Reference::with_settings(samples, self.sample_rate_hz, self.measures())
+    }
+}
+
+impl Noisy<'_> {
+    pub fn unprocessed(&self) -> Output<'_> {
+        Output {
+            waveform: Cow::Borrowed(&self.samples),
+            coefficients: Some(Cow::Borrowed(&self.spectrum)),
+        }
+    }
+}
+
+impl Clean<'_> {
+    /// Estimated coefficients with their waveform, which is as long as this signal.
+    pub fn output(&self, coefficients: Array2<Complex32>) -> Output<'static> {
+        Output {
+            waveform: self.synthesize(coefficients.view()).into(),
+            coefficients: Some(Cow::Owned(coefficients)),
+        }
+    }
+
+    /// The score by each metric; none where it needs coefficients that the output lacks.
+    pub fn score(
+        &self,
+        reference: &Reference,
+        metrics: &[Metric],
+        output: &Output,
+    ) -> Result<Vec<Option<Result<f64, Error>>>, Error> {
+        let comparison = reference.compare(&output.waveform)?;
+        let measure = |&metric: &Metric| {
+            if !metric.needs_coefficients() {
+                return Some(comparison.score(metric));
+            }
+            let coefficients = output.coefficients.as_ref()?.view();
+            Some(self.reference_spectrum().and_then(|clean| match metric {
+                Metric::LsdActive => clean.lsd_active(coefficients),
+                _ => clean.lsd(coefficients),
+            }))
+        };
+        Ok(metrics.iter().map(measure).collect())
+    }
+
+    fn reference_spectrum(&self) -> Result<&ReferenceSpectrum, Error> {
+        let prepare = || ReferenceSpectrum::new(self.spectrum.view(), self.protocol.measures());
+        self.reference_spectrum
+            .get_or_init(prepare)
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+}
