@@ -109,31 +109,29 @@ impl fmt::Display for Classical {
 }
 
 /// Anything that an [`Enhancer`](crate::Enhancer) can run. It parses from its id, and prints as it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 #[non_exhaustive]
 pub enum Algorithm {
     /// One of the slides' algorithms.
     Classical(Classical),
+    /// `steered`: GARCH whose parameters a small network sets for each band and frame.
+    #[default]
+    Steered,
 }
 
 impl Algorithm {
     /// Every algorithm.
     pub fn all() -> impl Iterator<Item = Self> {
-        Classical::all().map(Self::Classical)
+        Classical::all().map(Self::Classical).chain([Self::Steered])
     }
 
     /// Its parts, if it is one of the slides' algorithms.
     pub fn classical(self) -> Option<Classical> {
         match self {
             Self::Classical(classical) => Some(classical),
+            Self::Steered => None,
         }
-    }
-}
-
-impl Default for Algorithm {
-    fn default() -> Self {
-        Self::Classical(Classical::GARCH_LSA)
     }
 }
 
@@ -147,6 +145,7 @@ impl fmt::Display for Algorithm {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Classical(classical) => classical.fmt(formatter),
+            Self::Steered => formatter.pad("steered"),
         }
     }
 }

@@ -59,19 +59,31 @@ pub struct Chain {
     absent_gain: Aligned<f32>,
     gamma: Aligned<f32>,
     /// σ², as the estimator took it.
-    pub noise: Aligned<f32>,
+    pub(crate) noise: Aligned<f32>,
     /// ξ before the frame was seen.
-    pub predicted_xi: Aligned<f32>,
+    pub(crate) predicted_xi: Aligned<f32>,
     /// ξ as the gain took it.
-    pub xi: Aligned<f32>,
+    pub(crate) xi: Aligned<f32>,
     /// The probability of speech. The caller writes it before a frame, unless it is blind.
-    pub presence: Aligned<f32>,
+    pub(crate) presence: Aligned<f32>,
     /// The gains of the real and the imaginary part.
-    pub gains: [Aligned<f32>; 2],
+    pub(crate) gains: [Aligned<f32>; 2],
 }
 
 impl Chain {
-    pub fn new(
+    /// The algorithm with blind presence and parameters.
+    pub fn blind(algorithm: Classical, grid: Grid, recipe: &Recipe) -> Self {
+        Self::new(
+            algorithm,
+            grid,
+            ParameterSource::Blind,
+            true,
+            &Settings::default(),
+            recipe,
+        )
+    }
+
+    pub(crate) fn new(
         algorithm: Classical,
         grid: Grid,
         parameters: ParameterSource,
@@ -144,12 +156,12 @@ impl Chain {
         }
     }
 
-    pub fn treats_parts_apart(&self) -> bool {
+    pub(crate) fn treats_parts_apart(&self) -> bool {
         self.kernel.treats_parts_apart()
     }
 
     /// Takes up the parameters of a region, from the next frame on.
-    pub fn enter(&mut self, region: &Region) {
+    pub(crate) fn enter(&mut self, region: &Region) {
         let parameters = &region.parameters;
         self.lambda_min[region.bins.clone()].fill(parameters.lambda_min as f32);
         if let Variance::Garch(garch) = &mut self.variance {
@@ -157,7 +169,7 @@ impl Chain {
         }
     }
 
-    pub fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         match &mut self.variance {
             Variance::Garch(garch) => garch.reset(),
             Variance::DecisionDirected(directed) => directed.reset(),

@@ -1,6 +1,6 @@
 //! What can be wrong with a request to enhance.
 
-use crate::{MAX_CHANNELS, RATES_HZ};
+use crate::{Classical, MAX_CHANNELS, RATES_HZ};
 
 /// A setting or an input that was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -15,6 +15,9 @@ pub enum Error {
     /// The attenuation limit is negative or not a number.
     #[error("the attenuation limit must be 0 dB or more, not {0}")]
     Attenuation(f32),
+    /// A model was given to an algorithm that has no network.
+    #[error("a model file is for the `steered` algorithm, not for `{0}`")]
+    ModelUnused(Classical),
     /// The channels are not all equally long.
     #[error("{samples} interleaved samples do not divide among {channels} channels")]
     RaggedChannels {

@@ -33,13 +33,33 @@ mod garch;
 mod kernel;
 pub mod oracle;
 mod spectrogram;
+mod steered;
 mod stream;
+
+/// The parts of the enhancer that `garchkit-train` shares, so that it trains what is run. They may
+/// change in any release.
+#[doc(hidden)]
+pub mod training {
+    pub use crate::{
+        bands::{BandMatrix, Bands},
+        blind::{NoiseTracker, Recipe},
+        chain::Chain,
+        frame::{Frame, Grid, blend},
+        steered::{
+            CONTROL_RANGES, Controls, FEATURES, FeatureExtractor, HIDDEN, LAYER_SHAPES, LOG_LIMIT,
+            LOOKAHEAD_FRAMES, NETWORK_BINS, Network, OUTPUTS, SteeredBins, control_bands, gates,
+            steer,
+        },
+        stream::OPENING_SECONDS,
+    };
+}
 
 pub use algorithm::{Algorithm, Classical, Criterion, UnknownAlgorithm, VarianceEstimator};
 pub use chain::Settings;
 pub use error::Error;
 pub use garchkit_garch_model::spectral::Prior;
 pub use spectrogram::{Knowledge, ParameterSource, PresenceSource, Trace, estimate, trace};
+pub use steered::{Model, ModelError};
 pub use stream::{
     AlignedEnhancer, DEFAULT_MAX_ATTENUATION_DB, Enhancer, MAX_CHANNELS, Options, RATES_HZ, Start,
     enhance, enhancer_framing,

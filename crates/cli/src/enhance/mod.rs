@@ -74,6 +74,7 @@ pub fn run(args: Args) -> Result<()> {
         options: Options {
             algorithm: args.algorithm,
             max_attenuation_db: args.max_attenuation,
+            model: None,
         },
         noise_hint: match (&args.noise, args.noise_range) {
             (Some(path), _) => NoiseHint::from_file(path)?,

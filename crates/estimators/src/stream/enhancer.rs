@@ -36,7 +36,7 @@ impl Enhancer {
         if !(1..=MAX_CHANNELS).contains(&channels) {
             return Err(Error::Channels(channels));
         }
-        let gains = BlindGains::new(Grid::new(&framing, rate_hz), options);
+        let gains = BlindGains::new(Grid::new(&framing, rate_hz), options)?;
         let mut enhancer = Self {
             channels: vec![Channel::new(&framing, gains.lookahead_frames()); channels],
             frame: Frame::new(framing.bins(), gains.needs_real_shares()),

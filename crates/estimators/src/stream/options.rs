@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use garchkit_stft::{Framing, Window};
 
-use crate::{Algorithm, Error, frame::NOMINAL_HOP_SECONDS};
+use crate::{Algorithm, Error, Model, frame::NOMINAL_HOP_SECONDS};
 
 /// The sample rates that can be enhanced. The algorithms are made for 8 to 192 kHz.
 pub const RATES_HZ: RangeInclusive<u32> = 1_000..=768_000;
@@ -20,6 +20,8 @@ pub struct Options {
     pub algorithm: Algorithm,
     /// No bin is turned down by more than this. At 0 dB the input comes back.
     pub max_attenuation_db: f32,
+    /// Weights for [`Algorithm::Steered`], in place of the built-in ones.
+    pub model: Option<Model>,
 }
 
 impl Default for Options {
@@ -27,6 +29,7 @@ impl Default for Options {
         Self {
             algorithm: Algorithm::default(),
             max_attenuation_db: DEFAULT_MAX_ATTENUATION_DB,
+            model: None,
         }
     }
 }

@@ -1,0 +1,8 @@
+//! The estimators through their public interface.
+
+mod direct;
+mod model;
+mod protocol;
+mod recordings;
+mod signals;
+mod streaming;

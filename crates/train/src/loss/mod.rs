@@ -1,0 +1,92 @@
+//! How far the enhanced mixture is from the clean speech, and the derivative by each gain.
+
+mod envelope;
+mod loudness;
+mod pooling;
+
+use garchkit_estimators::training::{LOOKAHEAD_FRAMES, NETWORK_BINS};
+use garchkit_simd::{
+    Aligned, F32s, Simd, blocks, dispatch, exp, level, ln, load, padded, prelude::*, splat, store,
+};
+
+use crate::data::{FRAMES, Mixture, ROW};
+use envelope::EnvelopeTerm;
+use loudness::LoudnessTerm;
+
+/// The frames that get a gain: the last is only looked ahead to.
+pub const SCORED_FRAMES: usize = FRAMES - LOOKAHEAD_FRAMES;
+
+/// Amplitudes are compared after raising them to this power.
+const COMPRESSION: f32 = 0.3;
+/// Powers under this, against speech at unit power, all count alike.
+const POWER_FLOOR: f32 = 1e-6;
+const PHASE_WEIGHT: f32 = 0.6;
+/// The weights of the other two terms against the spectral one. Raising them buys PESQ with SI-SDR.
+const ENVELOPE_WEIGHT: f32 = 0.3;
+const LOUDNESS_WEIGHT: f32 = 0.08;
+
+pub struct Loss {
+    envelope: EnvelopeTerm,
+    loudness: LoudnessTerm,
+    enhanced_power: Aligned<f32>,
+    /// The derivative of the last value by each gain, frames × [`ROW`].
+    pub gradient: Aligned<f32>,
+}
+
+impl Loss {
+    pub fn new() -> Self {
+        Self {
+            envelope: EnvelopeTerm::new(ENVELOPE_WEIGHT),
+            loudness: LoudnessTerm::new(LOUDNESS_WEIGHT),
+            enhanced_power: padded(SCORED_FRAMES * ROW),
+            gradient: padded(SCORED_FRAMES * ROW),
+        }
+    }
+
+    /// The loss of `gains`, frames × [`ROW`]. Each term adds its derivative by the enhanced power.
+    pub fn evaluate(&mut self, mixture: &Mixture, gains: &[f32]) -> f32 {
+        let clean = &mixture.clean_power[..SCORED_FRAMES * ROW];
+        let value = dispatch!(level(), simd => self.spectral_term(simd, mixture, gains))
+            + self
+                .envelope
+                .evaluate(clean, &self.enhanced_power, &mut self.gradient)
+            + self
+                .loudness
+                .evaluate(clean, &self.enhanced_power, &mut self.gradient);
+        dispatch!(level(), simd => for at in blocks(self.gradient.len()) {
+            let slope = load(simd, gains, at) * load(simd, &mixture.noisy_power, at) * 2.0;
+            store(load(simd, &self.gradient, at) * slope, &mut self.gradient, at);
+        });
+        value
+    }
+
+    /// The mean of (Z − A)² + 0.6·Z·A·(1 − cos Δφ), with Z and A the compressed amplitudes.
+    #[inline(always)]
+    fn spectral_term<S: Simd>(&mut self, simd: S, mixture: &Mixture, gains: &[f32]) -> f32 {
+        let mean_scale = 1.0 / (SCORED_FRAMES * NETWORK_BINS) as f32;
+        let mut sum = splat(simd, 0.0);
+        for at in blocks(self.gradient.len()) {
+            let gain = load(simd, gains, at);
+            let power = gain * gain * load(simd, &mixture.noisy_power, at);
+            store(power, &mut self.enhanced_power, at);
+            let enhanced = raise(power + POWER_FLOOR, COMPRESSION / 2.0);
+            let clean = raise(
+                load(simd, &mixture.clean_power, at) + POWER_FLOOR,
+                COMPRESSION / 2.0,
+            );
+            let (error, phase) = (
+                enhanced - clean,
+                clean * load(simd, &mixture.phase_error, at) * PHASE_WEIGHT,
+            );
+            sum += error * error + enhanced * phase;
+            let slope = enhanced / (power + POWER_FLOOR) * (COMPRESSION / 2.0 * mean_scale);
+            store((error * 2.0 + phase) * slope, &mut self.gradient, at);
+        }
+        sum.reduce_sum() * mean_scale
+    }
+}
+
+#[inline(always)]
+fn raise<S: Simd>(base: F32s<S>, exponent: impl SimdInto<F32s<S>, S>) -> F32s<S> {
+    exp(ln(base) * exponent.simd_into(base.simd))
+}
