@@ -12,16 +12,16 @@ pub(crate) const CHIP_MARGIN: usize = wavelet::REACH + 1;
 
 /// For each wavelet layer, the leading singular vectors of the chips and their `mirrors`.
 ///
-/// The part that `interference` spans is removed first. The vectors are orthonormal, and the
+/// `ranks` says how many for each layer. The part that `interference` spans is removed first. The vectors are orthonormal, and the
 /// first points the way of the mean chip.
 pub(crate) fn learn(
     chips: &[Plane],
     mirrors: &[(isize, isize)],
-    levels: usize,
-    rank: usize,
+    ranks: &[usize],
     interference: Interference,
 ) -> Result<Vec<Vec<Plane>>, Error> {
-    let mut windows = vec![Vec::new(); 2 * levels + 1];
+    let levels = ranks.len() / 2;
+    let mut windows = vec![Vec::new(); ranks.len()];
     for chip in chips {
         for &mirror in mirrors {
             let layers = wavelet::layers(&mirrored(chip.view(), mirror).to_owned(), levels);
@@ -30,7 +30,7 @@ pub(crate) fn learn(
             }
         }
     }
-    let learn_layer = |windows: &Vec<Plane>| {
+    let learn_layer = |(windows, &rank): (&Vec<Plane>, &usize)| {
         let side = windows.first().ok_or(Error::NoTargets)?.nrows();
         let mut samples = to_rows(windows, side);
         let ignored = to_rows(&interference_basis(interference, side), side);
@@ -41,7 +41,7 @@ pub(crate) fn learn(
         }
         Ok(to_planes(directions.view(), side))
     };
-    windows.iter().map(learn_layer).collect()
+    windows.iter().zip(ranks).map(learn_layer).collect()
 }
 
 /// A square without its outer `margin`.

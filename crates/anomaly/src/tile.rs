@@ -8,7 +8,7 @@ use crate::plane::{Plane, box_mean};
 use crate::{Error, Intensity, Raster};
 
 /// Working pixels that a tile reads beyond the part it answers for.
-const MARGIN: usize = 40;
+const MARGIN: usize = 24;
 /// With its margins, a tile is at most 512 working pixels a side.
 const MAX_CORE: usize = 512 - 2 * MARGIN;
 
@@ -105,7 +105,7 @@ impl Tile {
 
     /// The mean of `plane` over all searched pixels.
     pub fn mean(&self, plane: &Plane) -> f32 {
-        (plane * &self.searched).sum() / self.searched.sum()
+        plane.flatten().dot(&self.searched.flatten()) / self.searched.sum()
     }
 }
 

@@ -4,18 +4,19 @@
 //! runs from each of the four corners, and is read before it reaches the window.
 
 use garchkit_garch_model::field::{FieldModel, Lag};
-use ndarray::{Axis, Zip};
+use ndarray::Axis;
 
 use super::appearance::Appearance;
 use super::{Scan, Screen};
-use crate::correlate::correlate;
+use crate::correlate::leading_and_energy;
 use crate::plane::{Edge, MIRRORS, Plane, around, box_mean, mirror, shifted};
 use crate::tile::Tile;
 use crate::{Error, Interference, subspace, wavelet};
 
 pub(crate) const WINDOW: usize = 15;
 const LEVELS: usize = 2;
-const RANK: usize = 9;
+/// The rank in each layer. The diagonal details hold the least of a target.
+const RANKS: [usize; 2 * LEVELS + 1] = [6, 3, 9, 6, 9];
 /// Sides of the squares that give a layer's local level, its regional power, and a steady reading.
 const LEVEL_SIDE: usize = 33;
 const REGION_SIDE: usize = 64;
@@ -62,7 +63,7 @@ impl Guarded {
         let mut all = chips.to_vec();
         all.extend(generic_chips.iter().map(|chip| chip * gain));
         Ok(Self {
-            bases: subspace::learn(&all, &MIRRORS, LEVELS, RANK, Interference::Plane)?,
+            bases: subspace::learn(&all, &MIRRORS, &RANKS, Interference::Plane)?,
             // Fixed, not fitted: a fit would learn to follow the targets. The tiny ω keeps the
             // recursion from decaying into denormal numbers.
             clutter: FieldModel::isotropic(1e-9, 0.1, 0.375, &Lag::AXIAL)
@@ -103,19 +104,10 @@ impl Guarded {
         let regional = tile.local_mean(&power, REGION_SIDE);
         let floor = regional.mapv_into(|power| (REGIONAL_WEIGHT * power).max(LEAST_VARIANCE));
         let variance = self.guard_reading(&power, tile.mean(&power)) + &floor;
-        let projections = correlate(&centred, basis, Edge::Replicate);
-        let mut statistic = Plane::zeros(centred.dim());
-        for projection in &projections {
-            Zip::from(&mut statistic)
-                .and(projection)
-                .for_each(|sum, value| *sum += value * value);
-        }
-        statistic /= &variance;
+        let [leading, energy] = leading_and_energy(&centred, basis, Edge::Replicate);
+        let statistic = energy / &variance;
         Layer {
-            leading: projections
-                .into_iter()
-                .next()
-                .unwrap_or_else(|| statistic.clone()),
+            leading,
             centred,
             statistic,
             variance,
@@ -129,7 +121,8 @@ impl Layer {
     /// subspace's share of it, and how far the clutter outside exceeds the region's.
     fn features(&self, at: (usize, usize)) -> [f32; 5] {
         let window = around(&self.centred, at, WINDOW / 2, Edge::Replicate);
-        let energy = window.pow2().sum() - window.sum().powi(2) / window.len() as f32;
+        let energy =
+            window.flatten().dot(&window.flatten()) - window.sum().powi(2) / window.len() as f32;
         let energy = energy.max(0.0) / self.variance[at];
         [
             self.statistic[at].ln_1p(),

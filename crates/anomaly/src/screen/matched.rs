@@ -32,7 +32,12 @@ impl Matched {
         is_garch: bool,
     ) -> Result<Self, Error> {
         Ok(Self {
-            targets: subspace::learn(chips, &MIRRORS[..2], levels, RANK, Interference::None)?,
+            targets: subspace::learn(
+                chips,
+                &MIRRORS[..2],
+                &vec![RANK; 2 * levels + 1],
+                Interference::None,
+            )?,
             interference: subspace::interference_basis(interference, window),
             window,
             is_garch,

@@ -268,7 +268,7 @@ pub(crate) struct Ratio {
 impl Ratio {
     /// For targets of which only the size is known.
     pub fn generic(chips: &[Plane], window: usize, rank: usize) -> Result<Self, Error> {
-        let basis = subspace::learn(chips, &[(1, 1)], 0, rank, Interference::None)?.remove(0);
+        let basis = subspace::learn(chips, &[(1, 1)], &[rank], Interference::None)?.remove(0);
         Ok(Self {
             basis,
             is_whitened: false,

@@ -1,38 +1,90 @@
-//! The `anomaly` kind of experiment.
+//! The `anomaly` kind of experiment: every detector on simulated clutter or on labelled images.
 
+mod config;
+mod evaluation;
+mod figures;
+mod folder;
+mod report;
+mod simulation;
+
+use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
+
+pub use config::Config;
 
 use crate::experiment::Experiment;
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
 
+const RESULTS_FILE: &str = "detection.json";
+const RESULTS_VERSION: u32 = 1;
+
+pub enum Plan {
+    Simulation(simulation::Plan),
+    Folder(folder::Plan),
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Simulation(plan) => plan.fmt(formatter),
+            Self::Folder(plan) => plan.fmt(formatter),
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Config {
-    #[serde(default)]
-    corpus: PathBuf,
+struct Results {
+    version: u32,
+    sets: Vec<evaluation::SetResult>,
+    /// For a simulation.
+    illustration: Option<simulation::Illustration>,
+    clutter_checks: Vec<simulation::ClutterCheck>,
 }
 
 impl Experiment for Config {
-    type Plan = String;
+    type Plan = Plan;
 
     fn set_corpus(&mut self, folder: PathBuf) {
-        self.corpus = folder;
+        self.corpus = Some(folder);
     }
 
-    fn plan(&self, source: &Source) -> Result<String> {
-        Err(source.invalid("kind", "not built yet"))
+    fn plan(&self, source: &Source) -> Result<Plan> {
+        self.validate(source)?;
+        match (&self.corpus, &self.simulation) {
+            (None, Some(simulation)) => {
+                simulation::Plan::new(simulation, source).map(Plan::Simulation)
+            }
+            (Some(corpus), None) => {
+                folder::Plan::new(self, &source.resolve(corpus), source).map(Plan::Folder)
+            }
+            (Some(_), Some(_)) => Err(source.invalid("simulation", "a simulation takes no corpus")),
+            (None, None) => Err(source.invalid(
+                "corpus",
+                "name a folder that holds images/ and labels/, here or with --corpus",
+            )),
+        }
     }
 
-    fn compute(&self, _plan: String, _run: &Run) -> Result<()> {
-        bail!("not built yet")
+    fn compute(&self, plan: Plan, run: &Run) -> Result<()> {
+        let results = match plan {
+            Plan::Simulation(plan) => plan.compute(self, run)?,
+            Plan::Folder(plan) => plan.compute(self, run)?,
+        };
+        run.save_json(RESULTS_FILE, &results)
     }
 
-    fn report(&self, _saved: &Saved, _report: &mut Report) -> Result<()> {
-        bail!("not built yet")
+    fn report(&self, saved: &Saved, report: &mut Report) -> Result<()> {
+        let results: Results = saved.load_json(RESULTS_FILE)?;
+        anyhow::ensure!(
+            results.version == RESULTS_VERSION,
+            "{RESULTS_FILE} has version {}, and this program reads version {RESULTS_VERSION}",
+            results.version
+        );
+        report::draw(&results, report)
     }
 }

@@ -1,6 +1,7 @@
 //! Tests of the `experiments` command, as users run it.
 
 mod analyses;
+mod anomaly;
 mod corpora;
 #[cfg(unix)]
 mod external;

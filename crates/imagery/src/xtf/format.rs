@@ -8,6 +8,7 @@ use crate::Problem;
 const FILE_MAGIC: u8 = 0x7B;
 const PACKET_MAGIC: u16 = 0xFACE;
 const SONAR_PACKET: u8 = 0;
+const GROUND_RANGE: u16 = 2;
 const HEADER_BLOCK_BYTES: usize = 1024;
 const HEADER_FIXED_BYTES: usize = 256;
 const CHANNEL_INFO_BYTES: usize = 128;
@@ -73,6 +74,7 @@ impl Encoding {
 /// A channel, as the file header describes it.
 struct Channel {
     side: Option<Side>,
+    is_ground_range: bool,
     sample_bytes: u16,
     sample_format: u8,
     /// Old files give the number of samples here and not with each ping.
@@ -87,6 +89,7 @@ impl Channel {
                 2 => Some(Side::Starboard),
                 _ => None,
             },
+            is_ground_range: u16_at(info, 2) == GROUND_RANGE,
             sample_bytes: u16_at(info, 6),
             sample_format: info[74],
             default_samples: u32_at(info, 8),
@@ -113,7 +116,9 @@ pub(super) struct Trace {
     pub offset: u64,
     pub samples: usize,
     pub encoding: Encoding,
-    pub slant_range_m: f32,
+    /// The range of the last sample: slant range, unless the recorder has corrected it.
+    pub range_m: f32,
+    pub has_water_column: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -289,7 +294,11 @@ fn read_ping(
                 offset,
                 samples: samples as usize,
                 encoding: channel.encoding()?,
-                slant_range_m: f32_at(&header, 4),
+                range_m: match (f32_at(&header, 4), f32_at(&header, 8)) {
+                    (_, ground_m) if channel.is_ground_range && ground_m > 0.0 => ground_m,
+                    (slant_m, _) => slant_m,
+                },
+                has_water_column: !channel.is_ground_range,
             });
         }
     }

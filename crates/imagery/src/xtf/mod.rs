@@ -40,7 +40,7 @@ pub struct Position {
     pub ping: u32,
     /// The side of the sonar.
     pub side: Side,
-    /// The slant range, if the file records one.
+    /// The range, if the file records one: slant range, unless the file is stored in ground range.
     pub range_m: Option<f64>,
 }
 
@@ -105,8 +105,8 @@ impl<R: Read + Seek> Swath<R> {
         };
         let range_m = self
             .trace(row, side)
-            .filter(|trace| trace.slant_range_m.is_normal() && trace.slant_range_m > 0.0)
-            .map(|trace| from_track.abs() * f64::from(trace.slant_range_m) / trace.samples as f64);
+            .filter(|trace| trace.range_m.is_normal() && trace.range_m > 0.0)
+            .map(|trace| from_track.abs() * f64::from(trace.range_m) / trace.samples as f64);
         Position {
             ping: self.pings[row].number,
             side,
@@ -158,10 +158,10 @@ impl<R: Read + Seek> Swath<R> {
 
     fn track(&self, side: Side) -> io::Result<Vec<usize>> {
         let first_return = |(row, ping): (usize, &Ping)| {
-            let Some(trace) = self.trace(row, side) else {
+            let Some(trace) = self.trace(row, side).filter(|trace| trace.has_water_column) else {
                 return Ok(0);
             };
-            let altitude = ping.altitude_m / trace.slant_range_m;
+            let altitude = ping.altitude_m / trace.range_m;
             let altitude =
                 (altitude > 0.0 && altitude < 1.0).then_some(altitude * trace.samples as f32);
             // The margin covers the ragged edge that the median smooths over.

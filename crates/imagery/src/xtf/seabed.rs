@@ -7,8 +7,10 @@ use std::ops::Range;
 /// It is the sharpest rise from dark water to bright seabed. A recorded altitude narrows the
 /// search but does not replace it: altimeters drop out, and misread when the vehicle pitches.
 pub(super) fn first_return(echo: &[f32], altitude_samples: Option<f32>) -> usize {
-    /// The seabed must be this many times brighter than the water before it.
-    const MIN_RISE: f64 = 2.0;
+    /// The seabed must be this many times brighter than the water just before it.
+    const MIN_RISE: f64 = 1.4;
+    /// Water is at most this bright, as a share of the whole echo.
+    const MAX_WATER_LEVEL: f64 = 0.5;
     let span = (echo.len() / 48).max(2);
     let search: Range<usize> = match altitude_samples {
         Some(altitude) => (0.8 * altitude) as usize..(1.5 * altitude) as usize + 2 * span,
@@ -18,26 +20,25 @@ pub(super) fn first_return(echo: &[f32], altitude_samples: Option<f32>) -> usize
     for (index, &sample) in echo.iter().enumerate() {
         sums[index + 1] = sums[index] + f64::from(sample.max(0.0));
     }
+    let mean = |range: Range<usize>| (sums[range.end] - sums[range.start]) / range.len() as f64;
+    let level = mean(0..echo.len());
     // Keeps the ratio of two quiet stretches from passing for an edge.
-    let floor = 0.1 * sums[echo.len()] / echo.len() as f64 * span as f64;
-    let mut best = (
-        MIN_RISE,
-        altitude_samples.map_or(0, |altitude| altitude as usize),
-    );
-    let mut darkest = f64::INFINITY;
-    for at in span..search.end.min(echo.len().saturating_sub(span)) {
-        let (before, after) = (sums[at] - sums[at - span], sums[at + span] - sums[at]);
-        let rise = (after + floor) / (before + floor);
-        if at >= search.start && rise > best.0 {
-            best = (rise, at);
+    let floor = 0.1 * level;
+    let (mut best_rise, mut best) = (MIN_RISE, None);
+    for at in search.start.max(span)..search.end.min(echo.len().saturating_sub(span)) {
+        // The nearest third may hold the transmitted pulse. Testing all the rest tells the end of
+        // the water from the end of a shadow.
+        if mean(at / 3..at) < MAX_WATER_LEVEL * level {
+            let rise = (mean(at..at + span) + floor) / (mean(at - span..at) + floor);
+            if rise > best_rise {
+                (best_rise, best) = (rise, Some(at));
+            }
         }
-        // Once the seabed has been reached, a later rise is only the end of a shadow.
-        darkest = darkest.min(before + floor);
-        if best.0 > MIN_RISE && at > best.1 + 2 * span && before > MIN_RISE * darkest {
+        if best.is_some_and(|best| at > best + 2 * span) {
             break;
         }
     }
-    best.1
+    best.unwrap_or(altitude_samples.unwrap_or(0.0) as usize)
 }
 
 /// A running median, which removes the pings where a fish or a wake passed for the seabed.

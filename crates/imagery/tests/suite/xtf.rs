@@ -244,3 +244,16 @@ for ping in pyxtf.xtf_read(sys.argv[1])[1][pyxtf.XTFHeaderType.sonar]:
     assert_eq!(swath.size(), (461, 2048));
     assert!(found == expected);
 }
+
+#[test]
+fn a_file_in_ground_range_has_no_water_to_mask() {
+    let mut file = USUAL.file();
+    for channel in 0..2 {
+        file[256 + 128 * channel + 2] = 2;
+    }
+    assert!(
+        pixels(&open(&file, 0).unwrap())
+            .iter()
+            .all(|value| value.is_finite())
+    );
+}
