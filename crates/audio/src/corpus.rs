@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::read::Signature;
+use crate::read::{Opening, Signature};
 use crate::{Error, Reader, Result};
 
 /// Extensions that mark a file as audio. Of several files with one stem, the first here leads.
@@ -174,7 +174,7 @@ fn is_sphere(path: &Path) -> bool {
 }
 
 fn signature(path: &Path) -> Result<Signature> {
-    Signature::of(&Signature::read_opening(&mut File::open(path)?)?)
+    Opening::read(&mut File::open(path)?)?.signature()
 }
 
 fn hold_same_samples(first: &Path, second: &Path) -> Result<bool> {

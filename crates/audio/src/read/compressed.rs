@@ -23,7 +23,6 @@ pub(super) struct CompressedDecoder {
     demuxer: Box<dyn FormatReader>,
     stream: Stream,
     trim: Trim,
-    packet_samples: Vec<f32>,
     /// Frames decoded, before and after trimming.
     position: u64,
     frames_kept: u64,
@@ -57,7 +56,6 @@ impl CompressedDecoder {
             demuxer,
             stream,
             trim,
-            packet_samples: Vec::new(),
             position: 0,
             frames_kept: 0,
             damaged_packets: 0,
@@ -92,7 +90,9 @@ impl CompressedDecoder {
         Ok(None)
     }
 
-    fn decode_packet(&mut self, packet: &Packet) -> Result<()> {
+    /// Appends the packet's samples.
+    fn decode_packet(&mut self, packet: &Packet, samples: &mut Vec<f32>) -> Result<()> {
+        let start = samples.len();
         let (spec, is_lossless) = (self.stream.spec, self.stream.is_lossless());
         match self.stream.decoder.decode(packet) {
             Ok(audio) => {
@@ -100,15 +100,13 @@ impl CompressedDecoder {
                 {
                     return Err(changing_spec());
                 }
-                audio.copy_to_vec_interleaved(&mut self.packet_samples);
+                samples.resize(start + audio.samples_interleaved(), 0.0);
+                audio.copy_to_slice_interleaved(&mut samples[start..]);
             }
             Err(SymphoniaError::DecodeError(_) | SymphoniaError::IoError(_)) if !is_lossless => {
                 self.damaged_packets += 1;
-                self.packet_samples.clear();
-                self.packet_samples.resize(
-                    packet.dur.get().min(MAX_PACKET_FRAMES) as usize * spec.channels,
-                    0.0,
-                );
+                let frames = packet.dur.get().min(MAX_PACKET_FRAMES) as usize;
+                samples.resize(start + frames * spec.channels, 0.0);
             }
             Err(error) => return Err(translate(error)),
         }
@@ -150,17 +148,13 @@ impl Decoder for CompressedDecoder {
             && let Some(packet) = self.next_packet()?
         {
             self.check_continuity(&packet)?;
-            self.decode_packet(&packet)?;
-            let frames = (self.packet_samples.len() / channels) as u64;
-            let offset =
-                |frame: u64| frame.saturating_sub(self.position).min(frames) as usize * channels;
-            let Trim {
-                delay_frames,
-                padding,
-                ..
-            } = &self.trim;
-            samples.extend(&self.packet_samples[offset(*delay_frames)..offset(padding.start)]);
-            samples.extend(&self.packet_samples[offset(padding.end)..]);
+            self.decode_packet(&packet, samples)?;
+            let frames = ((samples.len() - start) / channels) as u64;
+            let index = |frame: u64| {
+                start + frame.saturating_sub(self.position).min(frames) as usize * channels
+            };
+            samples.drain(index(self.trim.padding.start)..index(self.trim.padding.end));
+            samples.drain(start..index(self.trim.delay_frames));
             self.position += frames;
         }
         self.frames_kept += ((samples.len() - start) / channels) as u64;

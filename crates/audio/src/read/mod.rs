@@ -1,6 +1,7 @@
 //! Reading audio of any supported format, from a file or a pipe.
 
 mod compressed;
+mod id3;
 mod mp4_edit;
 mod open;
 mod pcm;
@@ -15,7 +16,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::{Audio, Container, Error, MAX_LOADED_SAMPLES, Result, Spec, Warning};
-pub(crate) use signature::Signature;
+pub(crate) use signature::{Opening, Signature};
 
 type Bytes = Box<dyn Read + Send + Sync>;
 
@@ -42,14 +43,15 @@ impl Reader {
     /// Opens a file, or a named pipe, and reads its header.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = File::open(&path)?;
-        if !file.metadata()?.is_file() {
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
             return Self::from_pipe(file);
         }
         let is_named_mp3 = path
             .as_ref()
             .extension()
             .is_some_and(|extension| extension.eq_ignore_ascii_case("mp3"));
-        Self::new(open::file(file, is_named_mp3))
+        Self::new(open::file(file, metadata.len(), is_named_mp3))
     }
 
     /// Reads the header from a source that cannot seek, such as standard input.

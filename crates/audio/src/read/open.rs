@@ -3,47 +3,67 @@
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
 
-use symphonia::core::io::{MediaSource, ReadOnlySource};
+use symphonia::core::io::ReadOnlySource;
 
 use super::compressed::CompressedDecoder;
+use super::id3::WithoutClosingTag;
 use super::pcm::PcmDecoder;
-use super::{Bytes, Decoder, Signature, mp4_edit, number, sphere, wav};
+use super::{Bytes, Decoder, Opening, Signature, mp4_edit, number, sphere, wav};
 use crate::{Encoding, Error, Result, Spec, Warning};
 
-pub(super) fn file(mut file: File, is_named_mp3: bool) -> Result<(Box<dyn Decoder>, Signature)> {
-    let opening = Signature::read_opening(&mut file)?;
-    let signature = match Signature::of(&opening) {
+pub(super) fn file(
+    mut file: File,
+    file_bytes: u64,
+    is_named_mp3: bool,
+) -> Result<(Box<dyn Decoder>, Signature)> {
+    let opening = Opening::read(&mut file)?;
+    let signature = match opening.signature() {
         // A capture of a broadcast starts in the middle of a frame, and so has no signature.
         Err(Error::UnknownFormat) if is_named_mp3 => Signature::Mpeg,
         signature => signature?,
     };
-    file.rewind()?;
     let decoder = match signature {
-        Signature::Wav | Signature::Sphere => {
-            let file_bytes = file.metadata()?.len();
-            uncompressed(signature, Box::new(file), Some(file_bytes))
-        }
         Signature::Mp4 => mp4(file),
-        _ => compressed(Box::new(file), &opening),
+        // symphonia finds the length of these by seeking.
+        Signature::Ogg | Signature::Mpeg => {
+            file.rewind()?;
+            CompressedDecoder::open(Box::new(file), &[])
+        }
+        _ => {
+            let audio_bytes = file_bytes.saturating_sub(opening.tag_bytes);
+            in_sequence(signature, opening, Box::new(file), Some(audio_bytes))
+        }
     };
     Ok((decoder?, signature))
 }
 
 pub(super) fn pipe(mut pipe: Bytes) -> Result<(Box<dyn Decoder>, Signature)> {
-    let opening = Signature::read_opening(&mut pipe)?;
-    let signature = Signature::of(&opening)?;
-    let mut bytes = Cursor::new(opening.clone()).chain(pipe);
-    let decoder = match signature {
-        Signature::Wav | Signature::Sphere => uncompressed(signature, Box::new(bytes), None),
+    let opening = Opening::read(&mut pipe)?;
+    let signature = opening.signature()?;
+    Ok((in_sequence(signature, opening, pipe, None)?, signature))
+}
+
+/// Decodes `opening` and then `rest`, without seeking in it.
+fn in_sequence(
+    signature: Signature,
+    opening: Opening,
+    rest: Bytes,
+    file_bytes: Option<u64>,
+) -> Result<Box<dyn Decoder>> {
+    let mut bytes = Cursor::new(opening.bytes.clone()).chain(rest);
+    match signature {
+        Signature::Wav | Signature::Sphere => uncompressed(signature, Box::new(bytes), file_bytes),
+        Signature::Flac => flac(Box::new(WithoutClosingTag::new(bytes)), &opening.bytes),
+        Signature::Ogg | Signature::Mpeg => {
+            CompressedDecoder::open(Box::new(ReadOnlySource::new(bytes)), &[])
+        }
         Signature::Mp4 => {
             // An M4A file usually ends with its index, so it cannot be decoded as it arrives.
             let mut file = tempfile::tempfile()?;
             io::copy(&mut bytes, &mut file)?;
             mp4(file)
         }
-        _ => compressed(Box::new(ReadOnlySource::new(bytes)), &opening),
-    };
-    Ok((decoder?, signature))
+    }
 }
 
 fn uncompressed(
@@ -59,12 +79,11 @@ fn uncompressed(
     Ok(Box::new(PcmDecoder::new(bytes, layout)))
 }
 
-fn compressed(source: Box<dyn MediaSource>, opening: &[u8]) -> Result<Box<dyn Decoder>> {
-    let outcome = CompressedDecoder::open(source, &[]);
+fn flac(bytes: Bytes, opening: &[u8]) -> Result<Box<dyn Decoder>> {
+    let outcome = CompressedDecoder::open(Box::new(ReadOnlySource::new(bytes)), &[]);
     // symphonia takes a FLAC file without frames for a cut one. Its STREAMINFO tells them apart.
     if let (Err(Error::Io(error)), Some(shape)) = (&outcome, opening.get(18..26))
         && error.kind() == io::ErrorKind::UnexpectedEof
-        && opening.starts_with(b"fLaC")
         && let shape = number(shape, true)
         && shape.trailing_zeros() >= 36
     {

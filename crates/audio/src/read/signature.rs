@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use super::id3;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,35 +12,53 @@ pub(crate) enum Signature {
     Flac,
     Ogg,
     Mp4,
-    /// Bare MPEG audio frames, or whatever follows an ID3 tag.
+    /// Bare MP3 or AAC frames.
     Mpeg,
 }
 
-impl Signature {
-    /// Reads the bytes that [`Signature::of`] looks at, and those in which FLAC states its shape.
-    pub(crate) fn read_opening(source: &mut impl Read) -> io::Result<Vec<u8>> {
-        let mut opening = Vec::with_capacity(32);
-        source.take(26).read_to_end(&mut opening)?;
-        Ok(opening)
+/// The first bytes of a stream, after any ID3v2 tags.
+pub(crate) struct Opening {
+    pub bytes: Vec<u8>,
+    /// The size of those tags.
+    pub tag_bytes: u64,
+}
+
+impl Opening {
+    /// Enough for every signature, and for the place where FLAC states its shape.
+    const LEN: usize = 26;
+
+    pub(crate) fn read(source: &mut impl Read) -> io::Result<Self> {
+        let (mut bytes, mut tag_bytes) = (Vec::with_capacity(2 * Self::LEN), 0);
+        loop {
+            let missing = Self::LEN - bytes.len();
+            source.take(missing as u64).read_to_end(&mut bytes)?;
+            let Some(size) = id3::leading_tag_bytes(&bytes) else {
+                return Ok(Self { bytes, tag_bytes });
+            };
+            let held = bytes.drain(..bytes.len().min(size as usize)).len() as u64;
+            tag_bytes += held + io::copy(&mut source.take(size - held), &mut io::sink())?;
+        }
     }
 
-    pub(crate) fn of(opening: &[u8]) -> Result<Self> {
+    pub(crate) fn signature(&self) -> Result<Signature> {
         let unsupported = |name: &str| Err(Error::Unsupported(name.to_owned()));
-        let word = |index: usize| opening.get(4 * index..4 * index + 4).unwrap_or_default();
+        let word = |index: usize| self.bytes.get(4 * index..4 * index + 4).unwrap_or_default();
         match (word(0), word(1), word(2)) {
-            (b"RIFF" | b"RIFX" | b"RF64" | b"BW64", _, b"WAVE" | []) => Ok(Self::Wav),
-            (b"NIST", ..) => Ok(Self::Sphere),
-            (b"fLaC", ..) => Ok(Self::Flac),
-            (b"OggS", ..) => Ok(Self::Ogg),
-            (_, b"ftyp", _) => Ok(Self::Mp4),
-            ([b'I', b'D', b'3', _] | [0xFF, 0xE0..=0xFD, ..], ..) => Ok(Self::Mpeg),
+            (b"RIFF" | b"RIFX" | b"RF64" | b"BW64", _, b"WAVE" | []) => Ok(Signature::Wav),
+            (b"NIST", ..) => Ok(Signature::Sphere),
+            (b"fLaC", ..) => Ok(Signature::Flac),
+            (b"OggS", ..) => Ok(Signature::Ogg),
+            (_, b"ftyp", _) => Ok(Signature::Mp4),
+            ([0xFF, 0xE0..=0xFD, ..], ..) => Ok(Signature::Mpeg),
             (b"FORM", _, b"AIFF" | b"AIFC") => unsupported("AIFF"),
             (b"riff", ..) => unsupported("Wave64"),
             (b"caff", ..) => unsupported("Core Audio Format"),
             (b".snd", ..) => unsupported("Sun AU"),
             (b"ajkg", ..) => unsupported("shorten compression"),
             (b"\x1A\x45\xDF\xA3", ..) => unsupported("Matroska or WebM"),
-            _ if opening.is_empty() => Err(Error::Empty),
+            // Padding may come between a tag and the first frame.
+            _ if self.tag_bytes > 0 => Ok(Signature::Mpeg),
+            _ if self.bytes.is_empty() => Err(Error::Empty),
             _ => Err(Error::UnknownFormat),
         }
     }

@@ -46,6 +46,9 @@ impl Stream {
                     (_, CODEC_ID_OPUS) => "Opus",
                     (_, CODEC_ID_AC3 | CODEC_ID_EAC3) => "AC-3",
                     (_, CODEC_ID_MP1 | CODEC_ID_MP2) => "MPEG audio layer I or II",
+                    (SymphoniaError::Unsupported(what), _) if what.contains("audio codec") => {
+                        return no_track();
+                    }
                     _ => return translate(error),
                 };
                 Error::Unsupported(name.to_owned())

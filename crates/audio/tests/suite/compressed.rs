@@ -1,6 +1,6 @@
 //! Files that ffmpeg encoded from a known signal; see `fixtures/make.sh`.
 
-use garchkit_audio::{Encoding, Spec, Warning};
+use garchkit_audio::{Container, Encoding, Spec, Warning, encode};
 
 use crate::signals::{assert_refused, chirp, decode, from_file, snr_db};
 
@@ -90,6 +90,31 @@ fn apples_gapless_tag_is_obeyed() {
     }
     let audio = decode(&[file, tag].concat());
     assert!(snr_db(&chirp(LENGTH)[0x840 - 1_024..][..0x2710], &audio.samples) > 22.0);
+}
+
+#[test]
+fn id3_tags_around_any_format_change_nothing() {
+    let wav = encode(
+        &chirp(LENGTH),
+        Container::Wav,
+        Spec::new(16_000, 1, Encoding::Int16),
+    );
+    // An empty tag, then one of 200 bytes, whose size is written seven bits to the byte.
+    let leading = [
+        &b"ID3\x03\0\0\0\0\0\0ID3\x03\0\0\0\0\x01\x48"[..],
+        &[0; 200],
+    ]
+    .concat();
+    let closing = format!("{:128}", "TAGShe had your dark suit").into_bytes();
+    for file in [
+        wav.unwrap().0,
+        fixture("mono.flac"),
+        fixture("mono.mp3"),
+        fixture("mono.ogg"),
+    ] {
+        assert!(decode(&[&leading[..], &file, &closing].concat()) == decode(&file));
+    }
+    assert_refused(&leading[..100], "ends before the samples begin");
 }
 
 #[test]
