@@ -9,6 +9,10 @@ use std::path::Path;
 
 use crate::{Encoding, Result, Spec};
 
+/// Linux takes a file in aligned pieces of this size at little more than half the cost of small or
+/// unaligned ones.
+const PIECE_BYTES: usize = 1 << 18;
+
 /// A format that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Container {
@@ -64,7 +68,7 @@ pub struct Written {
     pub saturated_samples: u64,
 }
 
-/// Writes audio block by block. Each block goes to the sink in one call, so the sink needs no buffer.
+/// Writes audio block by block. It has its own buffer, so the sink needs none.
 pub struct Writer<W> {
     sink: W,
     spec: Spec,
@@ -96,7 +100,8 @@ impl<W: Write> Writer<W> {
             Container::Wav => Box::new(wav::WavEncoder::new(spec, expected_frames)),
             Container::Flac => Box::new(flac::FlacEncoder::new(spec)?),
         };
-        let bytes = encoder.header(expected_frames)?;
+        let mut bytes = Vec::with_capacity(2 * PIECE_BYTES);
+        bytes.extend(encoder.header(expected_frames)?);
         Ok(Self {
             sink,
             spec,
@@ -120,7 +125,13 @@ impl<W: Write> Writer<W> {
         self.spec.check_finite(samples, self.written.frames)?;
         self.written.saturated_samples += self.encoder.encode(samples, &mut self.bytes);
         self.written.frames += (samples.len() / self.spec.channels) as u64;
-        self.send()
+        self.send(self.bytes.len() - self.bytes.len() % PIECE_BYTES)
+    }
+
+    /// Passes on all that is encoded, for a listener who is waiting.
+    pub fn flush(&mut self) -> Result<()> {
+        self.send(self.bytes.len())?;
+        Ok(self.sink.flush()?)
     }
 
     /// Ends a stream that cannot seek, leaving the header as it was first written.
@@ -132,14 +143,14 @@ impl<W: Write> Writer<W> {
     fn send_end(&mut self, header_has_length: bool) -> Result<()> {
         self.encoder
             .finish(self.written.frames, header_has_length, &mut self.bytes);
-        self.send()
+        self.flush()
     }
 
-    fn send(&mut self) -> Result<()> {
-        self.sink.write_all(&self.bytes)?;
-        self.bytes_sent += self.bytes.len() as u64;
-        self.bytes.clear();
-        Ok(self.sink.flush()?)
+    fn send(&mut self, count: usize) -> Result<()> {
+        self.sink.write_all(&self.bytes[..count])?;
+        self.bytes_sent += count as u64;
+        self.bytes.drain(..count);
+        Ok(())
     }
 }
 
@@ -153,7 +164,7 @@ impl<W: Write + Seek> Writer<W> {
         let start = self.sink.stream_position()? - self.bytes_sent;
         self.sink.seek(SeekFrom::Start(start))?;
         self.bytes = self.encoder.header(Some(self.written.frames))?;
-        self.send()?;
+        self.flush()?;
         Ok(self.written)
     }
 }

@@ -12,6 +12,8 @@ const MAX_RIFF_DATA_BYTES: u64 = 0xFFFF_0000 - 1;
 const NO_SIZE: u32 = u32::MAX;
 /// What follows the format tag in the GUID of an extensible format.
 const GUID_TAIL: &[u8] = b"\x00\x00\x00\x00\x10\x00\x80\x00\x00\xAA\x00\x38\x9B\x71";
+/// So many integers stay in the fastest cache between rounding and packing.
+const PIECE_SAMPLES: usize = 2048;
 
 pub(super) struct WavEncoder {
     spec: Spec,
@@ -30,6 +32,29 @@ impl WavEncoder {
 
     fn data_bytes(&self, frames: u64) -> u64 {
         frames.saturating_mul(self.spec.frame_bytes() as u64)
+    }
+
+    fn encode_piece(&mut self, samples: &[f32], bytes: &mut Vec<u8>) -> u64 {
+        let (encoding, integers) = (self.spec.encoding, &mut self.integers);
+        integers.clear();
+        let saturated = match encoding {
+            Encoding::Float32 | Encoding::Float64 => 0,
+            Encoding::MuLaw | Encoding::ALaw => quantize(samples, 16, integers),
+            _ => quantize(samples, 8 * encoding.bytes(), integers),
+        };
+        match encoding {
+            Encoding::Int8 => append(bytes, integers, |value| [value as u8 ^ 128]),
+            Encoding::Int16 => append(bytes, integers, |value| (value as i16).to_le_bytes()),
+            Encoding::Int24 => append(bytes, integers, |value| {
+                [0, 8, 16].map(|shift| (value >> shift) as u8)
+            }),
+            Encoding::Int32 => append(bytes, integers, i32::to_le_bytes),
+            Encoding::Float32 => append(bytes, samples, f32::to_le_bytes),
+            Encoding::Float64 => append(bytes, samples, |value| f64::from(value).to_le_bytes()),
+            Encoding::MuLaw => append(bytes, integers, |value| [encode_ulaw(value as i16)]),
+            Encoding::ALaw => append(bytes, integers, |value| [encode_alaw(value as i16)]),
+        }
+        saturated
     }
 
     fn format_tag(&self) -> u16 {
@@ -115,26 +140,8 @@ impl Encoder for WavEncoder {
     }
 
     fn encode(&mut self, samples: &[f32], bytes: &mut Vec<u8>) -> u64 {
-        let (encoding, integers) = (self.spec.encoding, &mut self.integers);
-        integers.clear();
-        let saturated = match encoding {
-            Encoding::Float32 | Encoding::Float64 => 0,
-            Encoding::MuLaw | Encoding::ALaw => quantize(samples, 16, integers),
-            _ => quantize(samples, 8 * encoding.bytes(), integers),
-        };
-        match encoding {
-            Encoding::Int8 => append(bytes, integers, |value| [value as u8 ^ 128]),
-            Encoding::Int16 => append(bytes, integers, |value| (value as i16).to_le_bytes()),
-            Encoding::Int24 => append(bytes, integers, |value| {
-                [0, 8, 16].map(|shift| (value >> shift) as u8)
-            }),
-            Encoding::Int32 => append(bytes, integers, i32::to_le_bytes),
-            Encoding::Float32 => append(bytes, samples, f32::to_le_bytes),
-            Encoding::Float64 => append(bytes, samples, |value| f64::from(value).to_le_bytes()),
-            Encoding::MuLaw => append(bytes, integers, |value| [encode_ulaw(value as i16)]),
-            Encoding::ALaw => append(bytes, integers, |value| [encode_alaw(value as i16)]),
-        }
-        saturated
+        let pieces = samples.chunks(PIECE_SAMPLES);
+        pieces.map(|piece| self.encode_piece(piece, bytes)).sum()
     }
 
     fn finish(&mut self, frames: u64, header_has_length: bool, bytes: &mut Vec<u8>) {
@@ -159,7 +166,10 @@ fn append<T: Copy, const N: usize>(
 ) {
     let start = bytes.len();
     bytes.resize(start + N * values.len(), 0);
-    for (slot, &value) in bytes[start..].as_chunks_mut().0.iter_mut().zip(values) {
-        *slot = encode(value);
-    }
+    let slots = bytes[start..].as_chunks_mut().0;
+    fearless_simd::dispatch!(garchkit_simd::level(), _simd => {
+        for (slot, &value) in slots.iter_mut().zip(values) {
+            *slot = encode(value);
+        }
+    });
 }

@@ -39,15 +39,14 @@ impl Job {
             plot,
         };
         let written = match output.path() {
-            None => recording.copy_to(io::stdout().lock(), Writer::finish_pipe)?,
+            None => recording.stream_to(io::stdout().lock())?,
             Some(path) => {
                 let mut file = place::stage(path, self.if_exists)?;
-                let finish = if place::is_device(path) {
-                    Writer::finish_pipe
+                let written = if place::is_device(path) {
+                    recording.stream_to(&mut file)?
                 } else {
-                    Writer::finish
+                    recording.copy_to(&mut file, |_| Ok(()), Writer::finish)?
                 };
-                let written = recording.copy_to(&mut file, finish)?;
                 file.commit()?;
                 written
             }
@@ -67,9 +66,15 @@ struct Recording<'a> {
 }
 
 impl Recording<'_> {
+    /// For a sink that cannot seek, and at whose other end somebody may be listening.
+    fn stream_to(&mut self, sink: impl Write) -> Result<Written> {
+        self.copy_to(sink, Writer::flush, Writer::finish_pipe)
+    }
+
     fn copy_to<W: Write>(
         &mut self,
         sink: W,
+        after_block: fn(&mut Writer<W>) -> garchkit_audio::Result<()>,
         finish: fn(Writer<W>) -> garchkit_audio::Result<Written>,
     ) -> Result<Written> {
         let Self {
@@ -95,10 +100,12 @@ impl Recording<'_> {
             .with_context(name_input)?;
         let mut deliver = |noisy: &mut Vec<f32>, cleaned: &mut Vec<f32>| {
             plot.iter_mut().for_each(|plot| plot.push(noisy, cleaned));
-            let outcome = writer.write(cleaned).map_err(name_output);
+            let outcome = writer
+                .write(cleaned)
+                .and_then(|()| after_block(&mut writer));
             noisy.clear();
             cleaned.clear();
-            outcome
+            outcome.map_err(name_output)
         };
         while !noisy.is_empty() || reader.read_block(&mut noisy).with_context(name_input)? > 0 {
             enhancer.push(&noisy, &mut cleaned);
