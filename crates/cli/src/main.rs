@@ -1,5 +1,6 @@
 //! The `garchkit` command.
 
+mod console;
 mod detect;
 mod enhance;
 mod fit;

@@ -62,7 +62,7 @@ impl BeforeAfter {
         });
         let figure = Figure::signals(2, titles.into_iter().zip(&self.sketches));
         drop(self.sketches);
-self.file.write_all(&figure.to_bytes(self.format))?;
+        self.file.write_all(&figure.to_bytes(self.format))?;
         Ok(self.file.commit()?)
     }
 }

@@ -9,9 +9,10 @@ use garchkit_audio::{Utterance, scan_corpus};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
+use super::Args;
 use super::place::{Input, Inputs, Output, PIPE};
 use super::recording::Job;
-use super::{Args, say, warn};
+use crate::console::{complain, warn};
 
 pub fn enhance(args: &Args, job: &Job, mut inputs: Inputs) -> Result<()> {
     let (source, target) = (&args.input, &args.output);
@@ -52,7 +53,7 @@ pub fn enhance(args: &Args, job: &Job, mut inputs: Inputs) -> Result<()> {
             Ok(warnings) => warnings
                 .iter()
                 .for_each(|text| progress.suspend(|| warn(text))),
-            Err(error) => progress.suspend(|| say(format_args!("error: {error:#}"))),
+            Err(error) => progress.suspend(|| complain(error)),
         }
         progress.inc(1);
         outcome.is_err()

@@ -2,20 +2,21 @@
 
 mod before_after;
 mod folder;
+mod model;
 mod noise;
 mod place;
 mod recording;
 
-use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use garchkit_audio::Container;
-use garchkit_estimators::{Algorithm, DEFAULT_MAX_ATTENUATION_DB, Options};
+use garchkit_estimators::{Algorithm, DEFAULT_MAX_ATTENUATION_DB, Error, Options};
 use garchkit_output::IfExists;
 
+use crate::console::warn;
 use noise::{NoiseHint, TimeRange};
 use place::{Input, Inputs, Output};
 use recording::Job;
@@ -46,6 +47,9 @@ pub struct Args {
     /// The method
     #[arg(short, long, value_name = "ID", default_value_t, value_parser = algorithm_parser())]
     algorithm: Algorithm,
+    /// Your own weights for the steered algorithm
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
     /// Start from the noise in this file, which holds no speech
     #[arg(long, value_name = "FILE", group = "start")]
     noise: Option<PathBuf>,
@@ -70,11 +74,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    // The enhancer refuses this too, but only once a recording is open, and anew for each.
+    if let (Algorithm::Classical(classical), Some(_)) = (args.algorithm, &args.model) {
+        return Err(Error::ModelUnused(classical).into());
+    }
     let job = Job {
         options: Options {
             algorithm: args.algorithm,
             max_attenuation_db: args.max_attenuation,
-            model: None,
+            model: args.model.as_deref().map(model::read).transpose()?,
         },
         noise_hint: match (&args.noise, args.noise_range) {
             (Some(path), _) => NoiseHint::from_file(path)?,
@@ -89,7 +97,11 @@ pub fn run(args: Args) -> Result<()> {
         },
     };
     let mut inputs = Inputs::default();
-    inputs.extend(args.noise.as_deref());
+    inputs.extend(
+        [&args.noise, &args.model]
+            .into_iter()
+            .filter_map(Option::as_deref),
+    );
 
     let input = Input::new(&args.input);
     if input.path().is_some_and(Path::is_dir) {
@@ -117,17 +129,8 @@ pub fn run(args: Args) -> Result<()> {
         .try_for_each(|path| inputs.protect(path))?;
     job.clean(&input, reader, &output, args.plot.as_deref())?
         .iter()
-        .for_each(|text| warn(text));
+        .for_each(warn);
     Ok(())
-}
-
-/// Tells the user. With standard error closed there is nobody to tell, and the work goes on.
-fn say(line: std::fmt::Arguments) {
-    let _ = writeln!(std::io::stderr(), "{line}");
-}
-
-fn warn(text: &str) {
-    say(format_args!("warning: {text}"));
 }
 
 fn parse_attenuation(text: &str) -> Result<f32, &'static str> {

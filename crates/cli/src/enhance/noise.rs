@@ -9,6 +9,7 @@ use garchkit_audio::{Audio, Reader, Spec, resample};
 use garchkit_estimators::{AlignedEnhancer, Options, Start};
 
 use super::place::Input;
+use crate::console::warn;
 
 /// Only this much of a noise sample is used: more would cost memory and tell nothing new.
 const MAX_NOISE_SECONDS: f64 = 10.0;
@@ -72,7 +73,7 @@ impl NoiseHint {
         let samples =
             read_range(&mut reader, range, None).with_context(|| path.display().to_string())?;
         for warning in reader.warnings() {
-            super::warn(&format!("{}: {warning}", path.display()));
+            warn(format_args!("{}: {warning}", path.display()));
         }
         Ok(Self::Sample(Audio {
             spec: reader.spec(),

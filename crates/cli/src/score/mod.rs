@@ -5,7 +5,6 @@ mod report;
 
 use std::{
     io::Write,
-    num::NonZeroUsize,
     path::{Path, PathBuf},
 };
 
@@ -20,6 +19,7 @@ use self::{
     pair::{Outcome, Scorer},
     report::Format,
 };
+use crate::console::{complain, warn};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,8 +48,8 @@ pub struct Args {
     #[arg(long)]
     trim: bool,
     /// Threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
 }
 
 fn metric_parser() -> impl TypedValueParser<Value = Metric> {
@@ -66,7 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (_, true) => Format::Csv,
         _ => Format::Text,
     };
-    let threads = args.threads.map_or(0, NonZeroUsize::get);
+    let threads = args.threads.map_or(0, usize::from);
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build()?;
@@ -142,23 +142,21 @@ fn score_folders(
 fn print_unmatched(files: &[Utterance], other_folder: &Path) {
     const MOST_NAMED: usize = 10;
     for file in files.iter().take(MOST_NAMED) {
-        eprintln!(
-            "error: {} has no counterpart in {}",
+        complain(format_args!(
+            "{} has no counterpart in {}",
             file.path.display(),
             other_folder.display()
-        );
+        ));
     }
     if files.len() > MOST_NAMED {
-        eprintln!("error: nor have {} more", files.len() - MOST_NAMED);
+        complain(format_args!("nor have {} more", files.len() - MOST_NAMED));
     }
 }
 
 fn print_notes(outcome: &Outcome) {
-    for (level, notes) in [("warning", &outcome.warnings), ("error", &outcome.errors)] {
-        for note in notes {
-            eprintln!("{level}: {}: {note}", outcome.name);
-        }
-    }
+    let named = |note| format!("{}: {note}", outcome.name);
+    outcome.warnings.iter().map(named).for_each(warn);
+    outcome.errors.iter().map(named).for_each(complain);
 }
 
 fn print_result(text: &str) -> anyhow::Result<()> {

@@ -1,0 +1,56 @@
+//! `--model`.
+
+use std::fs::File;
+
+use garchkit_estimators::Model;
+use garchkit_estimators::training::LAYER_SHAPES;
+
+use crate::support::*;
+
+#[test]
+fn the_weights_in_the_file_are_the_ones_used() {
+    let scratch = Scratch::with_input();
+    let zeros = vec![0.0; Model::FILE_LEN];
+    let blank =
+        LAYER_SHAPES.map(|(inputs, outputs)| (&zeros[..inputs * outputs], &zeros[..outputs]));
+    scratch.write_bytes("same.gkm", &Model::built_in().to_bytes());
+    scratch.write_bytes("blank.gkm", &Model::quantise(blank).to_bytes());
+    scratch.succeed("in.wav default.wav");
+    scratch.succeed("in.wav same.wav --model same.gkm");
+    scratch.succeed("in.wav blank.wav --model blank.gkm");
+    assert!(scratch.bytes("same.wav") == scratch.bytes("default.wav"));
+    assert!(scratch.bytes("blank.wav") != scratch.bytes("default.wav"));
+}
+
+#[test]
+fn a_bad_model_is_named_with_its_cause_before_any_work() {
+    let scratch = Scratch::with_input();
+    let whole = Model::built_in().to_bytes();
+    let mut flipped = whole.clone();
+    flipped[5_000] ^= 1;
+    scratch.write_bytes("whole.gkm", &whole);
+    scratch.write_bytes("cut.gkm", &whole[..1_000]);
+    scratch.write_bytes("flipped.gkm", &flipped);
+    scratch.write_bytes("huge.gkm", &whole);
+    // Where a file can have holes, this one takes no room.
+    let huge_len = if cfg!(unix) { 1 << 40 } else { 1 << 24 };
+    let huge = File::options().write(true).open(scratch.path("huge.gkm"));
+    huge.unwrap().set_len(huge_len).unwrap();
+
+    for (options, cause) in [
+        ("missing.gkm", "missing.gkm: "),
+        ("in.wav", "in.wav: this is not a garchkit model"),
+        ("cut.gkm", "cut.gkm: the model file is cut short"),
+        ("flipped.gkm", "flipped.gkm: the model file is damaged"),
+        ("huge.gkm", "huge.gkm: the model file is longer than"),
+        (
+            "whole.gkm -a dd-gaussian-lsa",
+            "for the `steered` algorithm",
+        ),
+    ] {
+        scratch.fail(&format!(". out --model {options}"), cause);
+        assert!(!scratch.path("out").exists(), "{options}");
+    }
+    let request = "in.wav whole.gkm --model whole.gkm --format wav --force";
+    scratch.fail(request, "never replaced");
+}
