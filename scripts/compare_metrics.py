@@ -15,11 +15,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import soundfile as sf  # type: ignore[import-untyped]
+import soundfile as sf
 from numpy.typing import NDArray
-from pesq import pesq  # type: ignore[import-untyped]
-from pystoi import stoi  # type: ignore[import-untyped]
-from scipy import signal  # type: ignore[import-untyped]
+from pesq import pesq
+from pystoi import stoi
+from scipy import signal
 
 Samples = NDArray[np.float64]
 # The kind of damage, the sample rate in Hz, the clean signal and the processed one.
