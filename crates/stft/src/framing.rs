@@ -3,9 +3,9 @@
 use std::{fmt, sync::Arc};
 
 use ndarray::{Array1, Array2, ArrayView2, aview_mut1};
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use rustfft::{FftDirection, FftPlanner};
 
-use crate::{Analyzer, Complex32, Synthesizer, Window};
+use crate::{Analyzer, Complex32, Synthesizer, Window, real_fft::RealFft};
 
 /// The longest frame, in samples.
 pub const MAX_FRAME_LEN: usize = 1 << 20;
@@ -51,8 +51,8 @@ pub struct Framing {
     pub(crate) analysis_window: Arc<[f32]>,
     /// The least-squares dual of the window, with the inverse FFT's 1/N.
     pub(crate) synthesis_window: Arc<[f32]>,
-    pub(crate) forward: Arc<dyn RealToComplex<f32>>,
-    pub(crate) inverse: Arc<dyn ComplexToReal<f32>>,
+    pub(crate) forward: Arc<RealFft>,
+    pub(crate) inverse: Arc<RealFft>,
 }
 
 impl Framing {
@@ -79,7 +79,8 @@ impl Framing {
             });
         }
         let dual = samples.iter().zip(overlap_energy.iter().cycle());
-        let mut planner = RealFftPlanner::new();
+        let mut planner = FftPlanner::new();
+        let mut plan = |direction| Arc::new(RealFft::new(&mut planner, frame_len, direction));
         Ok(Self {
             window,
             hop,
@@ -87,8 +88,8 @@ impl Framing {
             synthesis_window: dual
                 .map(|(w, sum)| (w / sum / frame_len as f64) as f32)
                 .collect(),
-            forward: planner.plan_fft_forward(frame_len),
-            inverse: planner.plan_fft_inverse(frame_len),
+            forward: plan(FftDirection::Forward),
+            inverse: plan(FftDirection::Inverse),
         })
     }
 

@@ -20,6 +20,7 @@
 //! [`Analyzer`] and [`Synthesizer`] do the work a hop at a time, and allocate nothing per frame.
 
 mod framing;
+mod real_fft;
 mod streaming;
 mod window;
 

@@ -1,15 +1,23 @@
 //! Analysis and synthesis a hop at a time.
 
-use crate::{Complex32, Framing};
+use garchkit_simd::{
+    Aligned, LANES, Simd, aligned, blocks, dispatch, level, load, prelude::*, splat,
+};
+
+use crate::{Complex32, Framing, real_fft::Scratch};
+
+fn zeros(len: usize) -> Aligned<f32> {
+    aligned(std::iter::repeat_n(0.0, len))
+}
 
 /// Turns each hop of a signal into the spectrum of the frame that ends with it.
 #[derive(Clone, Debug)]
 pub struct Analyzer {
     framing: Framing,
     window_energy: f32,
-    frame: Vec<f32>,
-    windowed: Vec<f32>,
-    scratch: Vec<Complex32>,
+    frame: Aligned<f32>,
+    windowed: Aligned<f32>,
+    scratch: Scratch,
 }
 
 impl Analyzer {
@@ -18,9 +26,9 @@ impl Analyzer {
         Self {
             framing: framing.clone(),
             window_energy: framing.analysis_window.iter().map(|w| w * w).sum(),
-            frame: vec![0.0; framing.frame_len()],
-            windowed: framing.forward.make_input_vec(),
-            scratch: framing.forward.make_scratch_vec(),
+            frame: zeros(framing.frame_len()),
+            windowed: zeros(framing.frame_len()),
+            scratch: framing.forward.scratch(),
         }
     }
 
@@ -42,7 +50,7 @@ impl Analyzer {
     /// constant offset does not leak into the spectrum. A constant frame gives exact zeros.
     pub fn process_centred(&mut self, hop: &[f32], spectrum: &mut [Complex32]) -> f32 {
         self.advance(hop);
-        let mean = self.weighted_mean();
+        let mean = dispatch!(level(), simd => self.weighted_mean(simd));
         self.transform(mean, spectrum);
         mean
     }
@@ -55,23 +63,32 @@ impl Analyzer {
     }
 
     /// The mean under the squared window, which leaves the least energy in the spectrum.
-    fn weighted_mean(&mut self) -> f32 {
-        let origin = self.frame[0];
-        let window = self.framing.analysis_window.iter();
-        for ((term, sample), weight) in self.windowed.iter_mut().zip(&self.frame).zip(window) {
-            *term = (sample - origin) * weight * weight;
+    #[inline(always)]
+    fn weighted_mean<S: Simd>(&self, simd: S) -> f32 {
+        let (frame, window) = (
+            &self.frame[..],
+            &self.framing.analysis_window[..self.frame.len()],
+        );
+        let (origin, mut sum) = (frame[0], splat(simd, 0.0));
+        for at in blocks(frame.len()) {
+            let weight = load(simd, window, at);
+            sum += (load(simd, frame, at) - origin) * weight * weight;
         }
-        origin + ndarray::aview1(&self.windowed).sum() / self.window_energy
+        let rest = frame.iter().zip(window).skip(frame.len() / LANES * LANES);
+        let rest: f32 = rest
+            .map(|(sample, weight)| (sample - origin) * weight * weight)
+            .sum();
+        origin + (sum.reduce_sum() + rest) / self.window_energy
     }
 
     fn transform(&mut self, offset: f32, spectrum: &mut [Complex32]) {
-        let window = self.framing.analysis_window.iter();
-        for ((windowed, sample), weight) in self.windowed.iter_mut().zip(&self.frame).zip(window) {
+        let terms = self.frame.iter().zip(self.framing.analysis_window.iter());
+        dispatch!(level(), _simd => for (windowed, (sample, weight)) in self.windowed.iter_mut().zip(terms) {
             *windowed = (sample - offset) * weight;
-        }
-        (self.framing.forward)
-            .process_with_scratch(&mut self.windowed, spectrum, &mut self.scratch)
-            .expect("the spectrum holds one coefficient for each bin");
+        });
+        self.framing
+            .forward
+            .analyze(&mut self.windowed, spectrum, &mut self.scratch);
     }
 }
 
@@ -79,9 +96,9 @@ impl Analyzer {
 #[derive(Clone, Debug)]
 pub struct Synthesizer {
     framing: Framing,
-    overlapped: Vec<f32>,
-    frame: Vec<f32>,
-    scratch: Vec<Complex32>,
+    overlapped: Aligned<f32>,
+    frame: Aligned<f32>,
+    scratch: Scratch,
 }
 
 impl Synthesizer {
@@ -89,9 +106,9 @@ impl Synthesizer {
     pub fn new(framing: &Framing) -> Self {
         Self {
             framing: framing.clone(),
-            overlapped: vec![0.0; framing.frame_len()],
-            frame: framing.inverse.make_output_vec(),
-            scratch: framing.inverse.make_scratch_vec(),
+            overlapped: zeros(framing.frame_len()),
+            frame: zeros(framing.frame_len()),
+            scratch: framing.inverse.scratch(),
         }
     }
 
@@ -100,8 +117,8 @@ impl Synthesizer {
         self.overlapped.fill(0.0);
     }
 
-    /// Adds a frame and writes the hop that it completes. `spectrum` is used as scratch space.
-    /// The imaginary parts at DC and Nyquist, which no real signal has, are ignored.
+    /// Adds a frame and writes the hop that it completes. The imaginary parts at DC and Nyquist,
+    /// which no real signal has, are set to zero.
     ///
     /// # Panics
     /// If `spectrum` or `hop` has the wrong length.
@@ -112,23 +129,18 @@ impl Synthesizer {
     /// The inverse of [`Analyzer::process_centred`]: puts `mean` back into the frame.
     pub fn process_centred(&mut self, spectrum: &mut [Complex32], mean: f32, hop: &mut [f32]) {
         let framing = &self.framing;
-        spectrum[0].im = 0.0;
-        if framing.frame_len().is_multiple_of(2) {
-            spectrum[framing.bins() - 1].im = 0.0;
-        }
-        (framing.inverse)
-            .process_with_scratch(spectrum, &mut self.frame, &mut self.scratch)
-            .expect("the spectrum holds one coefficient for each bin");
-
+        framing
+            .inverse
+            .synthesize(spectrum, &mut self.frame, &mut self.scratch);
         let offset = mean * framing.frame_len() as f32;
         let windows = framing
             .analysis_window
             .iter()
             .zip(framing.synthesis_window.iter());
-        let frames = self.overlapped.iter_mut().zip(&self.frame);
-        for ((sum, sample), (analysis, synthesis)) in frames.zip(windows) {
+        let frames = self.overlapped.iter_mut().zip(self.frame.iter());
+        dispatch!(level(), _simd => for ((sum, sample), (analysis, synthesis)) in frames.zip(windows) {
             *sum += (sample + offset * analysis) * synthesis;
-        }
+        });
         hop.copy_from_slice(&self.overlapped[..framing.hop()]);
         self.overlapped.copy_within(framing.hop().., 0);
         self.overlapped[framing.overlap()..].fill(0.0);
