@@ -9,7 +9,7 @@ use crate::{
     Classical, Criterion, ParameterSource, VarianceEstimator,
     blind::{Curves, PresenceEstimator, Recipe},
     decision_directed::DecisionDirected,
-    frame::{Frame, Grid, MIN_POWER, blend},
+    frame::{Frame, Grid, MIN_POWER},
     garch::{Garch, predict_xi},
     kernel::{Kernel, MAX_RATIO, MIN_RATIO, Observation},
 };
@@ -279,20 +279,25 @@ impl Chain {
         } else {
             1
         };
+        let len = self.presence.len();
+        let (absent, presence) = (&self.absent_gain[..len], &self.presence[..len]);
+        let logarithmic = self.criterion == Criterion::Lsa;
         for gains in &mut self.gains[..parts] {
-            for at in blocks(gains.len()) {
-                let (absent, presence) = (
-                    load(simd, &self.absent_gain, at),
-                    load(simd, &self.presence, at),
-                );
+            let gains = &mut gains[..len];
+            for at in blocks(len) {
                 let present = load(simd, gains, at).min(ceiling);
-                let weighed = match self.criterion {
-                    Criterion::Lsa => exp(blend(absent, ln(present), presence)),
-                    Criterion::Mmse | Criterion::Stsa => {
-                        presence.mul_add(present, (1.0 - presence) * absent)
-                    }
-                };
-                store(weighed, gains, at);
+                let present = if logarithmic { ln(present) } else { present };
+                let presence = load(simd, presence, at);
+                store(
+                    presence.mul_add(present, (1.0 - presence) * load(simd, absent, at)),
+                    gains,
+                    at,
+                );
+            }
+            if logarithmic {
+                for at in blocks(len) {
+                    store(exp(load(simd, gains, at)), gains, at);
+                }
             }
         }
         if let Variance::Garch(garch) = &mut self.variance {

@@ -44,11 +44,11 @@ pub mod training {
         bands::{BandMatrix, Bands},
         blind::{NoiseTracker, Recipe},
         chain::Chain,
-        frame::{Frame, Grid, blend},
+        frame::{Frame, Grid},
         steered::{
             CONTROL_RANGES, Controls, FEATURES, FeatureExtractor, HIDDEN, LAYER_SHAPES, LOG_LIMIT,
-            LOOKAHEAD_FRAMES, NETWORK_BINS, Network, OUTPUTS, SteeredBins, control_bands, gates,
-            steer,
+            LOOKAHEAD_FRAMES, NETWORK_BINS, Network, OUTPUTS, SteeredBins, control_bands,
+            corrected_gain, steer, update_state,
         },
         stream::OPENING_SECONDS,
     };

@@ -7,15 +7,15 @@ use std::{fmt::Write, path::PathBuf};
 
 use anyhow::Result;
 use garchkit_estimators::{
-    Classical,
+    Classical, VarianceEstimator,
     training::{Chain, Frame, NETWORK_BINS, Recipe},
 };
-use garchkit_simd::padded;
+use garchkit_simd::{Aligned, blocks, dispatch, level, load, padded, prelude::*, splat};
 use rand::prelude::*;
 use rayon::prelude::*;
 
 use crate::{
-    data::{Folders, Mixer, Mixture, ROW, random},
+    data::{Folders, Mixer, Mixture, ROW, Random, random},
     loss::{Loss, SCORED_FRAMES},
     optimiser::{adam, rate_share},
 };
@@ -26,7 +26,10 @@ const START: [f32; 16] = [
 ];
 const PAIRS_PER_STEP: u64 = 16;
 const PERTURBATION: f32 = 0.03;
-const PEAK_RATE: f32 = 0.02;
+const PEAK_RATE: f32 = 0.012;
+/// The loss hardly minds speech that is turned down as a whole, and so simple a gain rule would
+/// trade several dB of it for less noise. The plain squared error holds it up.
+const ERROR_WEIGHT_PER_DB: f32 = 0.004;
 
 /// Tune the coefficients of the classical algorithms' blind form, and write them as Rust source
 #[derive(clap::Args)]
@@ -73,35 +76,25 @@ fn tune(algorithm: Classical, mixer: &Mixer, steps: u32, seed: u64) -> Recipe {
     let mut workspaces: Vec<_> = (0..PAIRS_PER_STEP)
         .map(|_| (Mixture::new(), Loss::new()))
         .collect();
-    let progress = crate::progress_bar(steps);
-    for step in progress.wrap_iter(0..steps) {
+    for step in crate::progress_bar(steps).wrap_iter(0..steps) {
         let estimates: Vec<Vec<f32>> = (workspaces.par_iter_mut().enumerate())
             .map(|(pair, (mixture, loss))| {
                 let mut random = random(seed, u64::from(step) * PAIRS_PER_STEP + pair as u64);
                 mixer.mix(&mut random, mixture);
-                let change: Vec<f32> = (0..len)
-                    .map(|_| {
-                        if random.random() {
-                            PERTURBATION
-                        } else {
-                            -PERTURBATION
-                        }
-                    })
-                    .collect();
-                let [up, down] = [1.0, -1.0].map(|sign| {
+                let directions = random_directions(algorithm, &mut random);
+                let [up, down] = [PERTURBATION, -PERTURBATION].map(|by| {
                     let mut changed = recipe.clone();
-                    changed
-                        .0
-                        .as_flattened_mut()
-                        .iter_mut()
-                        .zip(&change)
-                        .for_each(|(value, by)| *value += sign * by);
-                    loss.evaluate(
-                        mixture,
-                        &gains(Chain::blind(algorithm, mixer.grid(), &changed), mixture),
-                    )
+                    let values = changed.0.as_flattened_mut().iter_mut();
+                    values
+                        .zip(&directions)
+                        .for_each(|(value, direction)| *value += by * direction);
+                    let gains = gains(Chain::blind(algorithm, mixer.grid(), &changed), mixture);
+                    loss.evaluate(mixture, &gains) + ERROR_WEIGHT_PER_DB * error_db(mixture, &gains)
                 });
-                change.iter().map(|by| (up - down) / (2.0 * by)).collect()
+                directions
+                    .iter()
+                    .map(|direction| (up - down) * direction)
+                    .collect()
             })
             .collect();
         let gradient: Vec<f32> = (0..len)
@@ -119,7 +112,34 @@ fn tune(algorithm: Classical, mixer: &Mixer, steps: u32, seed: u64) -> Recipe {
     recipe
 }
 
-fn gains(mut chain: Chain, mixture: &Mixture) -> garchkit_simd::Aligned<f32> {
+/// ±1 for each number of the recipe that `algorithm` uses, and 0 for the others.
+fn random_directions(algorithm: Classical, random: &mut Random) -> Vec<f32> {
+    let mut directions = Recipe(std::array::from_fn(|_| {
+        std::array::from_fn(|_| if random.random() { 1.0 } else { -1.0 })
+    }));
+    if algorithm.variance() != VarianceEstimator::Garch {
+        directions.0[Recipe::GARCH_ROWS]
+            .as_flattened_mut()
+            .fill(0.0);
+    }
+    directions.0.as_flattened().to_vec()
+}
+
+/// The power of X̂ − X against that of the speech, down to −25 dB.
+fn error_db(mixture: &Mixture, gains: &[f32]) -> f32 {
+    let sum = dispatch!(level(), simd => {
+        let mut sum = splat(simd, 0.0);
+        for at in blocks(gains.len()) {
+            let enhanced = load(simd, gains, at) * load(simd, &mixture.noisy_power, at).sqrt();
+            let clean = load(simd, &mixture.clean_power, at).sqrt();
+            sum += (enhanced - clean) * (enhanced - clean) + enhanced * clean * load(simd, &mixture.phase_error, at) * 2.0;
+        }
+        sum.reduce_sum()
+    });
+    10.0 * (sum / (SCORED_FRAMES * NETWORK_BINS) as f32 + 0.003).log10()
+}
+
+fn gains(mut chain: Chain, mixture: &Mixture) -> Aligned<f32> {
     let (mut gains, mut frame) = (padded(SCORED_FRAMES * ROW), Frame::new(NETWORK_BINS, false));
     let inputs = mixture
         .noisy_power

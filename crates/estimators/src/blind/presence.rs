@@ -1,7 +1,10 @@
 //! The probability of speech in each bin: a logistic model on local and broad SNRs.
 
+use std::f32::consts::LN_2;
+
 use garchkit_simd::{
-    Aligned, Simd, blocks, dispatch, level, ln, load, padded, prelude::*, sigmoid, splat, store,
+    Aligned, F32s, Simd, blocks, dispatch, level, ln, load, padded, prelude::*, sigmoid, splat,
+    store,
 };
 
 use super::recipe::{PresenceCurves, warp};
@@ -94,6 +97,7 @@ impl PresenceEstimator {
         speech_bands.iter().sum::<f32>() / speech_bands.len() as f32
     }
 
+    /// Several short loops overlap their iterations better than one long one does.
     #[inline(always)]
     fn weigh_evidence<S: Simd>(
         &mut self,
@@ -102,36 +106,62 @@ impl PresenceEstimator {
         xi: &[f32],
         presence: &mut [f32],
     ) {
-        let (curves, frame_snr) = (&self.curves, splat(simd, frame_snr));
-        for at in blocks(presence.len()) {
-            let local_snr = load(simd, &self.local_snr, at);
-            let (local_rate, frame_rate) = (&curves.local_retention, &curves.frame_retention);
+        let (curves, len, frame_snr) = (&self.curves, presence.len(), splat(simd, frame_snr));
+        let weights = curves.weights.each_ref().map(|weights| &weights[..len]);
+        let [linear_weights @ .., on_xi, on_last, on_neighbours] = weights;
+        let (local_snr, bias) = (&self.local_snr[..len], &curves.bias[..len]);
+        let (local_rate, frame_rate) = (
+            &curves.local_retention[..len],
+            &curves.frame_retention[..len],
+        );
+        let (local_means, frame_means) = (
+            &mut self.mean_local_snr[..len],
+            &mut self.mean_frame_snr[..len],
+        );
+        for at in blocks(len) {
+            let local_snr = load(simd, local_snr, at);
             let mean_local = blend(
                 local_snr,
-                load(simd, &self.mean_local_snr, at),
+                load(simd, local_means, at),
                 load(simd, local_rate, at),
             );
             let mean_frame = blend(
                 frame_snr,
-                load(simd, &self.mean_frame_snr, at),
+                load(simd, frame_means, at),
                 load(simd, frame_rate, at),
             );
-            store(mean_local, &mut self.mean_local_snr, at);
-            store(mean_frame, &mut self.mean_frame_snr, at);
-            let evidence = [
-                local_snr,
-                mean_local,
-                frame_snr,
-                mean_frame,
-                ln(load(simd, xi, at)),
-                load(simd, presence, at),
-                ln(neighbour_mean(simd, &self.gamma, at) + 0.1),
-            ];
-            let mut logit = load(simd, &curves.bias, at);
-            for (feature, weights) in evidence.into_iter().zip(&curves.weights) {
+            store(mean_local, local_means, at);
+            store(mean_frame, frame_means, at);
+            let mut logit =
+                load(simd, presence, at).mul_add(load(simd, on_last, at), load(simd, bias, at));
+            for (feature, weights) in [local_snr, mean_local, frame_snr, mean_frame]
+                .into_iter()
+                .zip(linear_weights)
+            {
                 logit = feature.mul_add(load(simd, weights, at), logit);
             }
-            store(sigmoid(logit.max(-20.0)), presence, at);
+            store(logit, presence, at);
+        }
+        let (xi, gamma) = (&xi[..len], &self.gamma[..len]);
+        for at in blocks(len) {
+            let logit = rough_ln(load(simd, xi, at))
+                .mul_add(load(simd, on_xi, at), load(simd, presence, at));
+            let neighbours = rough_ln(neighbour_mean(simd, gamma, at) + 0.1);
+            store(
+                neighbours.mul_add(load(simd, on_neighbours, at), logit),
+                presence,
+                at,
+            );
+        }
+        for at in blocks(len) {
+            store(sigmoid(load(simd, presence, at).max(-20.0)), presence, at);
         }
     }
+}
+
+/// The logarithm to within 0.03, read off a float's bits. Evidence needs no more.
+#[inline(always)]
+fn rough_ln<S: Simd>(x: F32s<S>) -> F32s<S> {
+    let bits: F32s<S> = x.to_bits().cast_signed().to_float();
+    bits.mul_add(LN_2 / (1 << 23) as f32, 0.03 - 127.0 * LN_2)
 }

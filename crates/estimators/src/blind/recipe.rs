@@ -43,6 +43,9 @@ impl Recipe {
         "presence: the neighbouring bins' SNR",
     ];
 
+    /// The rows that decision-directed estimation has no use for.
+    pub const GARCH_ROWS: std::ops::Range<usize> = 1..5;
+
     /// The recipe that was tuned for a variance estimator.
     pub fn tuned(variance: VarianceEstimator) -> &'static Self {
         match variance {

@@ -21,6 +21,8 @@ pub const FEATURES: usize = 2 * FINE_BANDS;
 const SINGLE_BINS: usize = 64;
 /// Powers more than 70 dB under the running level all look alike, empty bands among them.
 const RELATIVE_FLOOR: f32 = 1e-7;
+/// A frame counts as at most 80 dB over the running level, so a wild sample is soon forgotten.
+const MAX_ROOT_RISE: f32 = 100.0;
 
 /// The centres of the fine bands, in bins.
 pub fn fine_centres() -> [f32; FINE_BANDS] {
@@ -84,8 +86,11 @@ impl FeatureExtractor {
         }
         self.frames_heard += 1.0;
         let step = (1.0 - self.level_retention).max(1.0 / self.frames_heard);
-        self.root_level +=
-            step * ((total.reduce_sum() / FINE_BANDS as f32).sqrt().sqrt() - self.root_level);
+        let mut root = (total.reduce_sum() / FINE_BANDS as f32).sqrt().sqrt();
+        if self.frames_heard > 1.0 {
+            root = root.min(MAX_ROOT_RISE * self.root_level);
+        }
+        self.root_level += step * (root - self.root_level);
         let level = self.root_level.powi(4).max(MIN_POWER);
 
         let floor = RELATIVE_FLOOR * level;

@@ -6,15 +6,16 @@ mod features;
 mod model;
 mod network;
 mod steering;
+mod upper_band;
 
 use garchkit_simd::{Aligned, blocks, dispatch, level, load, padded, store};
 
 use crate::frame::{Frame, Grid};
 pub use features::{FEATURES, FeatureExtractor, NETWORK_BINS};
 pub use model::{Model, ModelError};
-pub use network::{HIDDEN, LAYER_SHAPES, Network, gates};
+pub use network::{HIDDEN, LAYER_SHAPES, Network, update_state};
 pub use steering::{
-    CONTROL_RANGES, Controls, LOG_LIMIT, OUTPUTS, SteeredBins, control_bands, steer,
+    CONTROL_RANGES, Controls, LOG_LIMIT, OUTPUTS, SteeredBins, control_bands, corrected_gain, steer,
 };
 
 /// The network hears this many frames past the one that it steers.
@@ -22,6 +23,7 @@ pub const LOOKAHEAD_FRAMES: usize = 1;
 
 #[derive(Clone)]
 pub struct Steered {
+    bins: usize,
     extractor: FeatureExtractor,
     network: Network,
     controls: Controls,
@@ -37,6 +39,7 @@ pub struct Steered {
 impl Steered {
     pub fn new(grid: Grid, model: Model) -> Self {
         Self {
+            bins: grid.bins,
             extractor: FeatureExtractor::new(grid),
             network: Network::new(model),
             controls: Controls::new(grid.bins),
@@ -66,6 +69,11 @@ impl Steered {
             let outputs = self.network.step(self.extractor.extract(frame, noise));
             if self.waiting {
                 self.controls.spread(outputs);
+                upper_band::extend_logits(
+                    &mut self.controls.logits()[..self.bins],
+                    &self.power,
+                    &self.noise,
+                );
                 self.run_recursion();
             }
             self.power.copy_from_slice(&frame.power);
@@ -75,12 +83,19 @@ impl Steered {
         &self.gains
     }
 
+    /// Two short loops overlap their iterations better than one long one does.
     fn run_recursion(&mut self) {
-        dispatch!(level(), simd => for at in blocks(self.gains.len()) {
-            let (power, noise) = (load(simd, &self.power, at), load(simd, &self.noise, at));
-            let bins = steer(self.controls.at(simd, at), power, noise, load(simd, &self.carried, at));
-            store(bins.carried, &mut self.carried, at);
-            store(bins.gain, &mut self.gains, at);
+        dispatch!(level(), simd => {
+            for at in blocks(self.gains.len()) {
+                let (power, noise) = (load(simd, &self.power, at), load(simd, &self.noise, at));
+                let bins = steer(self.controls.at(simd, at), power, noise, load(simd, &self.carried, at));
+                store(bins.carried, &mut self.carried, at);
+                store(bins.xi, &mut self.gains, at);
+            }
+            for at in blocks(self.gains.len()) {
+                let gain = corrected_gain(self.controls.at(simd, at), load(simd, &self.gains, at));
+                store(gain, &mut self.gains, at);
+            }
         });
     }
 }

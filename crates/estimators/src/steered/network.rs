@@ -4,7 +4,7 @@
 //! last layer reads their sum, and the encoding of the frame before: the one that is being steered.
 
 use garchkit_simd::{
-    Aligned, F32s, Simd, blocks, dispatch, level, load, padded, prelude::*, sigmoid, store, tanh,
+    Aligned, Simd, blocks, dispatch, level, load, padded, prelude::*, sigmoid, store, tanh,
 };
 
 use super::{
@@ -91,7 +91,7 @@ impl Network {
             on_state.apply(simd, &self.rounded_states[unit], &mut self.from_state);
             update_state(
                 simd,
-                &self.from_input,
+                &mut self.from_input,
                 &self.from_state,
                 &mut self.states[unit],
             );
@@ -111,23 +111,28 @@ impl Network {
     }
 }
 
-/// The reset gate, the update gate and the candidate of the units from `at` (Cho and others, 2014).
+/// Advances a gated recurrent unit's `state` (Cho and others, 2014). `from_input` and `from_state`
+/// are the two shares of its reset gate, update gate and candidate, which replace `from_input`.
 #[inline(always)]
-pub fn gates<S: Simd>(simd: S, from_input: &[f32], from_state: &[f32], at: usize) -> [F32s<S>; 3] {
-    let reset = sigmoid(load(simd, from_input, at) + load(simd, from_state, at));
-    let update = sigmoid(load(simd, from_input, HIDDEN + at) + load(simd, from_state, HIDDEN + at));
-    let recalled = load(simd, from_state, 2 * HIDDEN + at);
-    [
-        reset,
-        update,
-        tanh(reset.mul_add(recalled, load(simd, from_input, 2 * HIDDEN + at))),
-    ]
-}
-
-#[inline(always)]
-fn update_state<S: Simd>(simd: S, from_input: &[f32], from_state: &[f32], state: &mut [f32]) {
+pub fn update_state<S: Simd>(
+    simd: S,
+    from_input: &mut [f32],
+    from_state: &[f32],
+    state: &mut [f32],
+) {
+    let (gates, from_state) = (&mut from_input[..3 * HIDDEN], &from_state[..3 * HIDDEN]);
+    for at in blocks(2 * HIDDEN) {
+        store(
+            sigmoid(load(simd, gates, at) + load(simd, from_state, at)),
+            gates,
+            at,
+        );
+    }
     for at in blocks(HIDDEN) {
-        let [_, update, candidate] = gates(simd, from_input, from_state, at);
+        let (reset, update) = (load(simd, gates, at), load(simd, gates, HIDDEN + at));
+        let recalled = load(simd, from_state, 2 * HIDDEN + at);
+        let candidate = tanh(reset.mul_add(recalled, load(simd, gates, 2 * HIDDEN + at)));
+        store(candidate, gates, 2 * HIDDEN + at);
         store(blend(candidate, load(simd, state, at), update), state, at);
     }
 }

@@ -34,10 +34,6 @@ pub const CONTROL_RANGES: [Range<usize>; 5] = {
 /// The two logarithmic controls are clamped to ± this.
 pub const LOG_LIMIT: f32 = 8.0;
 
-/// Bins above 8 kHz take the mean logit of these fine bands, 5.4 to 7.3 kHz. The bands above them
-/// were often empty in training.
-const TOP_BANDS: Range<usize> = 86..94;
-
 /// The bands of the presence logit, and those of the other controls.
 pub fn control_bands(bins: usize) -> [Bands; 2] {
     [
@@ -70,9 +66,11 @@ impl Controls {
                 self.spreads[control.min(1)].apply(simd, &outputs[range], values);
             }
         });
-        if let Some(above) = self.values[0].get_mut(NETWORK_BINS..) {
-            above.fill(outputs[TOP_BANDS].iter().sum::<f32>() / TOP_BANDS.len() as f32);
-        }
+    }
+
+    /// The presence logit of each bin.
+    pub(super) fn logits(&mut self) -> &mut [f32] {
+        &mut self.values[0]
     }
 
     /// The controls of the bins from `at`, in the order of [`CONTROL_RANGES`].
@@ -105,10 +103,6 @@ pub struct SteeredBins<S: Simd> {
     pub predicted_xi: F32s<S>,
     /// ξ(t|t), by the slides' update step.
     pub xi: F32s<S>,
-    /// ln ξ(t|t).
-    pub log_xi: F32s<S>,
-    /// sigmoid(z + w·ln ξ(t|t)).
-    pub gain: F32s<S>,
     /// q·λ(t|t), for the next frame.
     pub carried: F32s<S>,
 }
@@ -121,7 +115,7 @@ pub fn steer<S: Simd>(
     noise: F32s<S>,
     carried: F32s<S>,
 ) -> SteeredBins<S> {
-    let [logit, log_noise_factor, log_xi_min, mu_logit, weight] = controls;
+    let [logit, log_noise_factor, log_xi_min, mu_logit, _] = controls;
     let noise = noise.max(MIN_POWER) * exp(log_noise_factor.max(-LOG_LIMIT).min(LOG_LIMIT));
     let inverse_noise = 1.0 / noise;
     let gamma = (power * inverse_noise).min(MAX_RATIO);
@@ -131,8 +125,7 @@ pub fn steer<S: Simd>(
     );
     let predicted_xi = predict_xi(xi_min, mu * carried, inverse_noise);
     let xi = gaussian::update(predicted_xi, gamma);
-    let (presence, log_xi) = (sigmoid(logit.max(-20.0)), ln(xi));
-    let gain = sigmoid(weight.mul_add(log_xi, logit).max(-20.0));
+    let presence = sigmoid(logit.max(-20.0));
     let carried = presence * xi * noise;
     SteeredBins {
         presence,
@@ -142,8 +135,12 @@ pub fn steer<S: Simd>(
         mu,
         predicted_xi,
         xi,
-        log_xi,
-        gain,
         carried,
     }
+}
+
+/// sigmoid(z + w·ln ξ(t|t)): the network's proposal, as the recursion corrects it.
+#[inline(always)]
+pub fn corrected_gain<S: Simd>([logit, .., weight]: [F32s<S>; 5], xi: F32s<S>) -> F32s<S> {
+    sigmoid(weight.mul_add(ln(xi), logit).max(-20.0))
 }

@@ -2,10 +2,10 @@
 
 use garchkit_estimators::training::{
     BandMatrix, CONTROL_RANGES, Controls, LOG_LIMIT, NETWORK_BINS, SteeredBins, control_bands,
-    steer,
+    corrected_gain, steer,
 };
 use garchkit_simd::{
-    Aligned, F32s, Simd, blocks, dispatch, level, load, padded, prelude::*, splat, store,
+    Aligned, F32s, Simd, blocks, dispatch, level, ln, load, padded, prelude::*, splat, store,
 };
 
 use crate::{
@@ -55,8 +55,9 @@ impl Recursion {
     pub fn forward(&mut self, mixture: &Mixture, frame: usize, outputs: &[f32]) {
         self.controls.spread(outputs);
         dispatch!(level(), simd => for at in blocks(ROW) {
-            let bins = self.step(self.controls.at(simd, at), mixture, frame * ROW + at);
-            store(bins.gain, &mut self.gains, frame * ROW + at);
+            let controls = self.controls.at(simd, at);
+            let bins = self.step(controls, mixture, frame * ROW + at);
+            store(corrected_gain(controls, bins.xi), &mut self.gains, frame * ROW + at);
             store(bins.carried, &mut self.carried, (frame + 1) * ROW + at);
         });
     }
@@ -98,7 +99,8 @@ impl Recursion {
         let [_, log_noise_factor, log_xi_min, _, weight] = controls;
         let bins = self.step(controls, mixture, frame * ROW + at);
 
-        let by_gain_logit = by_gain * bins.gain * (1.0 - bins.gain);
+        let gain = load(simd, &self.gains, frame * ROW + at);
+        let by_gain_logit = by_gain * gain * (1.0 - gain);
         let by_log_carried = load(simd, &self.by_carried, at) * bins.carried;
         let by_xi = by_gain_logit.mul_add(weight, by_log_carried) / bins.xi;
         // ξ = g + g²γ, with g = ξ′/(1 + ξ′) for the predicted ξ′.
@@ -125,7 +127,7 @@ impl Recursion {
                 .simd_lt(LOG_LIMIT)
                 .select(by_predicted * bins.xi_min, zero),
             by_log_excess * (1.0 - bins.mu),
-            by_gain_logit * bins.log_xi,
+            by_gain_logit * ln(bins.xi),
         ];
         for (slope, by_control) in slopes.into_iter().zip(&mut self.by_controls) {
             store(slope, by_control, at);

@@ -1,6 +1,6 @@
 //! A gated recurrent layer over a batch of mixtures: forward, and back through time.
 
-use garchkit_estimators::training::{HIDDEN, blend, gates};
+use garchkit_estimators::training::{HIDDEN, update_state};
 use garchkit_simd::{Aligned, Simd, blocks, dispatch, level, load, padded, store};
 
 use super::{
@@ -45,7 +45,11 @@ impl Unit {
         for (index, (from_input, from_state)) in shares.enumerate() {
             let (before, after) = self.states[index * frame..][..2 * frame].split_at_mut(frame);
             affine(from_state, before, weights, self.layer + 1);
-            dispatch!(level(), simd => step(simd, from_input, from_state, before, after));
+            after.copy_from_slice(before);
+            let shares = from_input.chunks_mut(GATES).zip(from_state.chunks(GATES));
+            dispatch!(level(), simd => for ((gates, from_state), state) in shares.zip(after.chunks_mut(HIDDEN)) {
+                update_state(simd, gates, from_state, state);
+            });
         }
     }
 
@@ -100,36 +104,7 @@ impl Unit {
     }
 }
 
-/// One frame of all mixtures. The gates replace `from_input`.
-#[inline(always)]
-fn step<S: Simd>(
-    simd: S,
-    from_input: &mut [f32],
-    from_state: &[f32],
-    before: &[f32],
-    after: &mut [f32],
-) {
-    for (mixture, (from_input, from_state)) in from_input
-        .chunks_mut(GATES)
-        .zip(from_state.chunks(GATES))
-        .enumerate()
-    {
-        for at in blocks(HIDDEN) {
-            let [reset, update, candidate] = gates(simd, from_input, from_state, at);
-            let unit = mixture * HIDDEN + at;
-            store(
-                blend(candidate, load(simd, before, unit), update),
-                after,
-                unit,
-            );
-            store(reset, from_input, at);
-            store(update, from_input, HIDDEN + at);
-            store(candidate, from_input, 2 * HIDDEN + at);
-        }
-    }
-}
-
-/// The derivative of [`step`]. `from_future` is passed on to the frame before, but for the part
+/// The derivative of [`update_state`], for one frame of all mixtures. `from_future` is passed on to the frame before, but for the part
 /// that goes through the weights.
 #[inline(always)]
 fn step_back<S: Simd>(
