@@ -73,7 +73,7 @@ pub(crate) fn escape_controls(text: &str) -> String {
 
 /// Symbols that pdfLaTeX cannot read as UTF-8, and their form in math mode.
 #[rustfmt::skip]
-const LATEX_MATH: [(char, &str); 44] = [
+const LATEX_MATH: [(char, &str); 46] = [
     ('α', r"\alpha"), ('β', r"\beta"), ('γ', r"\gamma"), ('δ', r"\delta"), ('ε', r"\varepsilon"),
     ('ζ', r"\zeta"), ('η', r"\eta"), ('θ', r"\theta"), ('ι', r"\iota"), ('κ', r"\kappa"),
     ('λ', r"\lambda"), ('μ', r"\mu"), ('ν', r"\nu"), ('ξ', r"\xi"), ('π', r"\pi"), ('ρ', r"\rho"),
@@ -82,6 +82,7 @@ const LATEX_MATH: [(char, &str); 44] = [
     ('Φ', r"\Phi"), ('Ω', r"\Omega"), ('−', "-"), ('±', r"\pm"), ('×', r"\times"), ('≤', r"\leq"),
     ('≥', r"\geq"), ('≈', r"\approx"), ('≠', r"\neq"), ('∞', r"\infty"), ('√', r"\surd"),
     ('₀', "{}_0"), ('₁', "{}_1"), ('₂', "{}_2"), ('⁴', "{}^4"), ('<', "<"), ('>', ">"), ('|', "|"),
+    ('ₜ', "{}_t"), ('ₖ', "{}_k"),
 ];
 
 /// Escapes text for LaTeX, with no package or font encoding assumed.

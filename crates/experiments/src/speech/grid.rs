@@ -1,8 +1,10 @@
 //! The product of the swept settings. A *condition* is one point of it, known by its number.
 
+use std::path::Path;
+
 use serde_json::Value;
 
-use crate::protocol::{Axis, Stage, Sweeps};
+use crate::protocol::{Axis, Stage, Sweeps, check_list};
 
 /// Conditions are numbered with the last axis changing fastest, so those that agree up to a
 /// [`Stage`] are consecutive.
@@ -74,6 +76,22 @@ impl Grid {
         point_count(&self.axes[self.axes.partition_point(|axis| axis.stage <= stage)..])
     }
 
+    /// The grid in which noise recordings go by their names without their folders, unless one
+    /// could then be taken for another noise.
+    pub fn with_short_noise_names(&self) -> Self {
+        let mut axes = self.axes.clone();
+        let noises = &mut axes[self.find("noise").expect("a setting")].values;
+        let shorten = |noise: &Value| match Path::new(&text(noise)).file_name() {
+            Some(name) if name != "white" && name != "pink" => name.to_string_lossy().into(),
+            _ => noise.clone(),
+        };
+        let names: Vec<Value> = noises.iter().map(shorten).collect();
+        if check_list(&names).is_ok() {
+            *noises = names;
+        }
+        Self::from_axes(axes)
+    }
+
     /// The grid in which each of these axes has one value, which stands for all of them.
     pub fn collapsed(&self, keys: &[String]) -> Self {
         let mut axes = self.axes.clone();
@@ -120,6 +138,18 @@ pub fn text(value: &Value) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn noise_names_are_shortened_only_where_they_stay_clear() {
+        let shown = |noises: &str| {
+            let sweeps = toml::from_str(&format!("noise = {noises}")).unwrap();
+            let grid = Grid::new(&sweeps).with_short_noise_names();
+            [0, 1].map(|condition| text(grid.setting(condition, "noise")))
+        };
+        assert_eq!(shown("['pink', '../a/car.wav']"), ["pink", "car.wav"]);
+        assert_eq!(shown("['a/cafe/', 'a/white']"), ["cafe", "a/white"]);
+        assert_eq!(shown("['a/1.wav', 'b/1.wav']"), ["a/1.wav", "b/1.wav"]);
+    }
 
     #[test]
     fn conditions_are_the_product_with_later_stages_changing_fastest() {

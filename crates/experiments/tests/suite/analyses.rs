@@ -9,6 +9,9 @@ fn shipped_table(experiment: &str, table: &str) -> Vec<Row> {
     let project = Project::new(0);
     let file = repository().join(format!("experiments/{experiment}.toml"));
     project.succeed(&["run", file.to_str().unwrap(), "--out", "out"]);
+    // pdfLaTeX stops at a symbol that it has not been taught.
+    let latex = project.read(&format!("out/tables/{table}.tex"));
+    assert!(latex.is_ascii(), "{latex}");
     read_csv(project.path(&format!("out/tables/{table}.csv")))
 }
 

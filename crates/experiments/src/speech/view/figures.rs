@@ -107,7 +107,7 @@ fn add_against(summary: &Summary, metric: usize, axis: usize, report: &mut Repor
         let panels = starts
             .iter()
             .map(|&start| chart.panel(start, y_axis.clone()));
-        let mut figure = Figure::grid(columns, panels);
+        let mut figure = Figure::grid(columns, panels).lettered();
         if chart.methods.len() > MAX_LINES_IN_A_COLUMN {
             figure = figure.width(Width::Page);
         }
@@ -209,7 +209,21 @@ impl<'a> Chart<'a> {
         if !others.is_empty() {
             panel = panel.title(grid.describe(start, &others));
         }
-        panel.with_all((0..self.methods.len()).flat_map(|place| self.series(start, place)))
+        panel
+            .with_all((0..self.methods.len()).flat_map(|place| self.series(start, place)))
+            .with_all(self.key_to_published())
+    }
+
+    /// Among many lines, one entry of the legend stands for all the hollow markers.
+    fn key_to_published(&self) -> Option<Series> {
+        let is_shown = |&method: &usize| self.summary.has_published(method, self.metric);
+        let publication = self.summary.config.report.published?;
+        (self.methods.len() > MAX_LINES_IN_A_COLUMN && self.methods.iter().any(is_shown)).then(
+            || {
+                let label = format!("Hollow markers: the {}", publication.name());
+                Series::markers([]).grey().hollow().label(label)
+            },
+        )
     }
 
     /// An algorithm's means, and its published values if it has any here.
@@ -262,7 +276,6 @@ impl<'a> Chart<'a> {
             .filter(|_| !published.is_empty())
         {
             let markers = Series::markers(published).style(style).hollow();
-            // Among many lines, the caption alone explains the hollow markers.
             series.push(match self.methods.len() <= MAX_LINES_IN_A_COLUMN {
                 true => markers.label(format!("{label} ({})", publication.name())),
                 false => markers,

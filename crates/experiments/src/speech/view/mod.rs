@@ -63,7 +63,9 @@ impl<'a> Summary<'a> {
         let settings = &config.report;
         let full_grid = Grid::new(&config.protocol);
         let scores = Scores::read(&saved.path(SCORES_FILE), config, &full_grid)?;
-        let grid = full_grid.collapsed(&settings.average_over);
+        let grid = full_grid
+            .with_short_noise_names()
+            .collapsed(&settings.average_over);
         let swept = grid.swept();
         let mut members = vec![Vec::new(); grid.condition_count()];
         for condition in 0..full_grid.condition_count() {

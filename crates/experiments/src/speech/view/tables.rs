@@ -221,7 +221,7 @@ fn score_cell(
 }
 
 fn legend(summary: &Summary, metrics: &[usize], lines: &str) -> Vec<String> {
-    let lead = format!("{lines} headed \"{}\" are from", publication_name(summary));
+    let lead = format!("{lines} headed “{}” are from", publication_name(summary));
     let marking = (rivals(summary).len() > 1).then(|| "The best enhancer is marked.".to_owned());
     captions::published(summary, metrics, &lead)
         .into_iter()
