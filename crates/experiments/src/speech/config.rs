@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use garchkit_estimators::Algorithm;
 use garchkit_metrics::Metric;
 use serde::{Deserialize, Serialize};
 
@@ -147,6 +148,10 @@ impl Config {
                 let key = format!("external.{index}.name");
                 return Err(source.invalid(&key, "another algorithm has this name"));
             }
+        }
+        let steered = Method::Streaming(Algorithm::Steered);
+        if self.steered_model.is_some() && !self.algorithms.contains(&steered) {
+            return Err(source.invalid("steered_model", "`steered` is not among the algorithms"));
         }
         self.validate_protocol(source)?;
         self.validate_presentation(source)

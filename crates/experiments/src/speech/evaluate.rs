@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 use anyhow::{Result, bail, ensure};
 use garchkit_audio::Mixture;
-use garchkit_estimators::{Options, enhance, oracle};
+use garchkit_estimators::{Algorithm, Options, enhance, oracle};
 use garchkit_metrics::Reference;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -234,9 +234,15 @@ impl Job<'_> {
                 protocol.gain_min_db as f32,
             )),
             Method::Streaming(algorithm) => {
+                let model = self
+                    .plan
+                    .steered_model
+                    .clone()
+                    .filter(|_| algorithm == Algorithm::Steered);
                 let options = Options {
                     algorithm,
-                    ..self.plan.streaming.clone()
+                    model,
+                    ..Options::default()
                 };
                 Output::of_waveform(enhance(&noisy.samples, rate_hz, 1, &options)?)
             }

@@ -1,12 +1,12 @@
 //! Everything that a speech experiment needs, found and checked before any work.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::{self, PathBuf};
+use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use garchkit_audio::Noise;
-use garchkit_estimators::Options;
+use garchkit_estimators::Model;
 use rayon::prelude::*;
 
 use super::config::Config;
@@ -21,8 +21,8 @@ pub struct Plan {
     pub corpus: Corpus,
     /// One for each value of the setting `noise`.
     pub noises: Vec<Noise>,
-    /// What `steered` and the `blind-` algorithms run with, but for the algorithm.
-    pub streaming: Options,
+    /// The weights for `steered`, in place of its own.
+    pub steered_model: Option<Model>,
     /// The TOML file's folder, in which external commands run.
     pub folder: PathBuf,
 }
@@ -36,11 +36,19 @@ impl Plan {
             .values()
             .iter()
             .map(|name| name.load(source));
+        let read_model = |path: &PathBuf| -> Result<Model> {
+            let path = source.resolve(path);
+            let bytes =
+                fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            Ok(Model::from_bytes(&bytes)?)
+        };
+        let model = config.steered_model.as_ref().map(read_model).transpose();
+        let steered_model = model.map_err(|cause| source.invalid("steered_model", cause))?;
         Ok(Self {
             design: Design::new(config),
             corpus: Corpus::find(config, source)?,
             noises: noises.collect::<Result<_>>()?,
-            streaming: Options::default(),
+            steered_model,
             folder: path::absolute(source.resolve(".")).context("cannot find the file's folder")?,
         })
     }

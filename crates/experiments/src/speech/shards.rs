@@ -119,6 +119,7 @@ pub fn merge(out: &Path) -> Result<()> {
         .head;
     let count = head.shard.count;
     let (mut records, mut gaps) = (Vec::new(), Vec::new());
+    let mut has_other_builds = false;
     for shard in (1..=count).map(|number| Shard { number, count }) {
         let expected = shard.utterances(head.utterance_count).count();
         match Contents::read(&shard.folder(out)) {
@@ -131,7 +132,10 @@ pub fn merge(out: &Path) -> Result<()> {
                 "shard {shard} is unfinished: {} of {expected} utterances",
                 contents.records.len()
             )),
-            Some(contents) => records.extend(contents.records.into_values()),
+            Some(contents) => {
+                has_other_builds |= contents.head.built != head.built;
+                records.extend(contents.records.into_values());
+            }
         }
     }
     if !gaps.is_empty() {
@@ -143,6 +147,9 @@ pub fn merge(out: &Path) -> Result<()> {
     let config: Config = serde_json::from_value(manifest.config.clone())?;
     let earlier_problems = std::mem::take(&mut manifest.problems);
     compute_and_publish(&config, manifest, out, |run| {
+        if has_other_builds {
+            run.warn("the shards come from different builds or copies of the program");
+        }
         earlier_problems
             .iter()
             .for_each(|problem| run.problem(problem));

@@ -1,6 +1,7 @@
 //! Users' own corpora, flawed ones among them.
 
 use garchkit_audio::{Noise, mix};
+use garchkit_estimators::Model;
 
 use crate::support::{Project, assert_holds, number, read_csv, sentence};
 
@@ -116,4 +117,21 @@ fn ready_made_pairs_are_scored_as_they_are() {
     assert!((number(&rows[0], "snr_db") - 7.0).abs() < 1e-3);
     assert!((number(&rows[0], "si_sdr") - 7.0).abs() < 0.1);
     assert!(number(&rows[1], "si_sdr") > 10.0);
+}
+
+#[test]
+fn steered_is_a_row_with_its_own_weights_or_the_users() {
+    let project = Project::new(1);
+    let algorithms = "algorithms = ['noisy', 'steered', 'blind-garch-gaussian-lsa']";
+    project.configure(algorithms);
+    project.succeed(&["run", "x.toml"]);
+    let rows = project.scores();
+    assert!(number(&rows[1], "segsnr") > number(&rows[0], "segsnr") + 2.0);
+    assert_eq!(rows[1]["presence_source"], "blind");
+
+    project.write("mine.gkm", Model::built_in().to_bytes());
+    project.configure(&format!("{algorithms}\nsteered_model = 'mine.gkm'"));
+    project.succeed(&["run", "x.toml"]);
+    assert_eq!(project.scores(), rows);
+    assert_holds(&project.read("results/x/manifest.json"), &["mine.gkm"]);
 }

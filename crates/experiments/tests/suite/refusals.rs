@@ -18,6 +18,14 @@ fn mistakes_are_refused_with_their_place_and_the_choices() {
             &["line 3", "gaussian prior", "garch-gamma-mmse"],
         ),
         ("algorithms = []", &["line 3", "empty"]),
+        (
+            "steered_model = 'x.toml'",
+            &["line 3", "not among the algorithms"],
+        ),
+        (
+            "steered_model = 'x.toml'\nalgorithms = ['steered']",
+            &["line 3", "not a garchkit model"],
+        ),
         ("algorithms = ['noisy', 'noisy']", &["line 3", "repeats"]),
         ("name_prefixes = ['zz']", &["line 3", "no file"]),
         ("[protocol]\noverlapp = 0.5", &["line 4", "`overlap`"]),
