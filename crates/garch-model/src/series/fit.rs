@@ -115,8 +115,7 @@ pub fn fit(series: &[f64], specification: &Specification) -> Result<Fit, Error> 
     let on_bound: Vec<bool> = (0..point.len())
         .map(|index| constraints.is_on_bound(point, index))
         .collect();
-    let [standard_errors, robust_standard_errors] =
-        standard_errors(&objective, point, &on_bound, series.len());
+    let [standard_errors, robust_standard_errors] = standard_errors(&objective, point, &on_bound);
     Ok(Fit {
         specification: *specification,
         model: Model::new(objective.parameters(point), specification.innovations)?,
@@ -148,7 +147,6 @@ fn standard_errors(
     objective: &Objective,
     point: &[f64],
     on_bound: &[bool],
-    observation_count: usize,
 ) -> [Parameters<Option<f64>>; 2] {
     let size = point.len();
     let free: Vec<usize> = (0..size).filter(|&index| !on_bound[index]).collect();
@@ -177,7 +175,7 @@ fn standard_errors(
         }
     }
     variances.map(|variances| {
-        let error = |variance: Option<f64>| variance.map(|v| (v / observation_count as f64).sqrt());
+        let error = |variance: Option<f64>| variance.map(|v| (v / objective.length as f64).sqrt());
         let scaled = objective.name(&variances.into_iter().map(error).collect::<Vec<_>>());
         // Back from the solver's units, by the delta method.
         Parameters {

@@ -2,8 +2,9 @@
 //!
 //! The recursion is sequential, but it forgets. Each stretch therefore gets its starting state from
 //! a run over the end of the stretch before, long enough that the older past is below rounding
-//! error. For a model that barely forgets, that run reaches back to the first observation.
+//! error. For a model that remembers more than a stretch, [`chain_lanes`] adds the older past.
 
+use super::carry::chain_lanes;
 use super::model::validate_series;
 use super::specification::mean_of;
 use super::{Innovations, MAX_PERSISTENCE, Mean, Parameters, Specification, Start};
@@ -26,7 +27,8 @@ pub(super) struct Objective {
     /// Lane k holds the k-th eighth of the series.
     values: Vec<Row>,
     counted: Vec<u8>,
-    centre: f64,
+    pub length: usize,
+    pub centre: f64,
     pub scale: f64,
     /// The starting variance, unless it moves with the mean.
     fixed_start: Option<f64>,
@@ -81,6 +83,7 @@ impl Objective {
             layout,
             values,
             counted,
+            length: series.len(),
             centre,
             scale,
             fixed_start,
@@ -129,7 +132,10 @@ impl Objective {
         let start = self.starting_state(point[layout.mean()]);
         let mut state: Vec<Row> = start.iter().map(|&value| [value; LANES]).collect();
         let stretch = self.values.len();
-        let mut lead = self.memory(point).min((LANES - 1) * stretch);
+        let (alpha, beta) = layout.split_weights(point);
+        let memory = self.memory(point);
+        let needs_chaining = memory > stretch && !beta.is_empty();
+        let mut lead = if needs_chaining { alpha.len() } else { memory };
         while lead > 0 {
             let count = (lead - 1) % stretch + 1;
             sweep(&model, last_rows(count), &mut state, Task::Advance);
@@ -138,6 +144,11 @@ impl Objective {
                 row[0] = first;
             }
             lead -= count;
+        }
+        if needs_chaining {
+            let mut ends = state.clone();
+            sweep(&model, last_rows(stretch), &mut ends, Task::Advance);
+            chain_lanes(layout, beta, stretch, &mut state, &ends);
         }
         let mut sums = Sums::new(layout);
         sweep(&model, last_rows(stretch), &mut state, task(&mut sums));
@@ -206,6 +217,15 @@ impl Objective {
             nu: scaled.nu.map(f64::recip),
             ..scaled
         }
+    }
+
+    /// The inverse of [`Self::parameters`].
+    pub fn point(&self, parameters: &Parameters) -> Vec<f64> {
+        let mut point = vec![parameters.omega / self.scale.powi(2)];
+        point.extend(parameters.alpha.iter().chain(&parameters.beta));
+        point.push((parameters.mu - self.centre) / self.scale);
+        point.extend(parameters.nu.map(f64::recip));
+        point
     }
 
     /// Sorts values in the solver's order into their fields.

@@ -1,21 +1,29 @@
 //! The search for the highest peak of a series' likelihood.
 //!
-//! A long, well-behaved series has one peak. A short one, or one with outliers, often has several,
-//! on different edges of the constraints.
+//! Where clustering is clear, a few starts find it. A short series, or one with outliers or with
+//! hardly any clustering, often has many peaks, on different edges of the constraints.
 
 use super::objective::Objective;
 use super::specification::mean_of;
-use super::{Innovations, Mean};
-use crate::solver::{Constraints, Solution, minimize};
+use super::{Innovations, Mean, kinks};
+use crate::solver::{Solution, minimize};
 
 /// In nats per observation; it leaves a parameter within about 1e-7 of its standard deviation.
-const TOLERANCE: f64 = 1e-15;
+pub(super) const TOLERANCE: f64 = 1e-15;
 /// Enough to tell peaks apart, in nats per observation.
 const ROUGH_TOLERANCE: f64 = 1e-9;
+/// Chance does not open so wide a gap between two log-likelihoods.
+const DECISIVE_NATS: f64 = 25.0;
 
-/// Starting values of (Σα, Σβ) that are always tried.
+/// A long series is first searched on a pilot: its opening part, shorter by this factor.
+const PILOT_RATIO: usize = 8;
+const LEAST_PILOT_LEN: usize = 4_000;
+
+/// Starting values of (Σα, Σβ).
 const FIRST_STARTS: [(f64, f64); 3] = [(0.1, 0.8), (0.02, 0.97), (0.3, 0.1)];
-/// Those that are tried if the first disagree or end on an edge.
+/// Tried on each older variance lag, which often has a peak of its own.
+const OLDER_LAG_START: (f64, f64) = (0.2, 0.78);
+/// Tried on every lag if the others leave doubt.
 const FURTHER_STARTS: [(f64, f64); 12] = [
     (0.0, 0.9999),
     (0.0, 0.995),
@@ -33,51 +41,111 @@ const FURTHER_STARTS: [(f64, f64); 12] = [
 
 /// The best of the local optima reached from several starts.
 pub(super) fn best_optimum(objective: &Objective, series: &[f64]) -> Solution {
-    let constraints = objective.constraints();
-    let specification = objective.specification;
-    let has_kinks =
-        (specification.innovations, specification.mean) == (Innovations::Laplacian, Mean::Constant);
-    // Across a kink the slope jumps by about 3/n, which promises a gain that is not there.
-    let kink_gain = if has_kinks {
-        10.0 / (series.len() as f64).powi(2)
-    } else {
-        0.0
-    };
-    let tolerance = ROUGH_TOLERANCE.max(kink_gain);
-    let descend = |start: Vec<f64>| {
-        minimize(
-            |point| objective.evaluate(point),
-            &start,
-            &constraints,
-            tolerance,
-        )
-    };
-
-    let first_starts = FIRST_STARTS.map(|sums| starting_point(objective, sums, 1.0, (0, 0)));
-    let mut optima = Vec::from(first_starts.map(descend));
-    let is_doubtful = |optimum: &Solution| {
-        let on_edge = constraints.is_on_cap(&optimum.point)
-            || (0..objective.layout.mean())
-                .any(|index| constraints.is_on_bound(&optimum.point, index));
-        on_edge || !optimum.converged || (optimum.cost - optima[0].cost).abs() > 10.0 * tolerance
-    };
-    if optima.iter().any(is_doubtful) {
-        optima.extend(further_starts(objective, series).into_iter().map(descend));
+    let mut peaks = first_peaks(objective, series);
+    if !are_clear(objective, series, &peaks) {
+        peaks.extend(climb(objective, further_starts(objective, series)));
     }
-    let best = optima
+    let best = peaks
         .into_iter()
         .min_by(|a, b| a.cost.total_cmp(&b.cost))
         .expect("there are starts");
-    if has_kinks {
-        polish_across_kinks(objective, best, constraints)
+    if has_kinks(objective) {
+        kinks::polish(objective, best)
     } else {
         minimize(
             |point| objective.evaluate(point),
             &best.point,
-            &constraints,
+            &objective.constraints(),
             TOLERANCE,
         )
     }
+}
+
+fn has_kinks(objective: &Objective) -> bool {
+    let specification = objective.specification;
+    (specification.innovations, specification.mean) == (Innovations::Laplacian, Mean::Constant)
+}
+
+fn rough_tolerance(objective: &Objective) -> f64 {
+    // Across a kink the slope jumps by about 3/n, which promises a gain that is not there.
+    let kink_gain = 10.0 / (objective.length as f64).powi(2);
+    if has_kinks(objective) {
+        ROUGH_TOLERANCE.max(kink_gain)
+    } else {
+        ROUGH_TOLERANCE
+    }
+}
+
+/// The distinct peaks above some starts, the highest first.
+fn climb(objective: &Objective, starts: impl IntoIterator<Item = Vec<f64>>) -> Vec<Solution> {
+    let (constraints, tolerance) = (objective.constraints(), rough_tolerance(objective));
+    let mut peaks: Vec<Solution> = (starts.into_iter())
+        .map(|start| {
+            minimize(
+                |point| objective.evaluate(point),
+                &start,
+                &constraints,
+                tolerance,
+            )
+        })
+        .collect();
+    peaks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    peaks.dedup_by(|lower, higher| lower.cost - higher.cost < 10.0 * tolerance);
+    peaks
+}
+
+/// The highest first.
+fn first_peaks(objective: &Objective, series: &[f64]) -> Vec<Solution> {
+    let older_lag_starts = (1..objective.specification.order.variance_lags)
+        .map(|lag| starting_point(objective, OLDER_LAG_START, 1.0, (0, lag)));
+    peaks_near_pilots(objective, series, older_lag_starts.clone()).unwrap_or_else(|| {
+        let starts = FIRST_STARTS.map(|sums| starting_point(objective, sums, 1.0, (0, 0)));
+        climb(objective, starts.into_iter().chain(older_lag_starts))
+    })
+}
+
+/// Starts from the pilot's peaks, and from `other_starts`. `None` if the series is too short for a
+/// pilot, or the pilot's peaks are in doubt, or the rest of the series is unlike it.
+fn peaks_near_pilots(
+    objective: &Objective,
+    series: &[f64],
+    other_starts: impl Iterator<Item = Vec<f64>>,
+) -> Option<Vec<Solution>> {
+    let opening = &series[..series.len() / PILOT_RATIO];
+    if opening.len() < LEAST_PILOT_LEN {
+        return None;
+    }
+    let pilot = Objective::new(opening, objective.specification).ok()?;
+    let pilot_peaks = first_peaks(&pilot, opening);
+    if !are_clear(&pilot, opening, &pilot_peaks) {
+        return None;
+    }
+    let starts = pilot_peaks
+        .iter()
+        .map(|peak| objective.point(&pilot.parameters(&peak.point)));
+    let peaks = climb(objective, starts.chain(other_starts));
+    let cost_in_pilot = pilot
+        .evaluate(&pilot.point(&objective.parameters(&peaks[0].point)))
+        .cost;
+    ((cost_in_pilot - pilot_peaks[0].cost) * (opening.len() as f64) < DECISIVE_NATS)
+        .then_some(peaks)
+}
+
+/// Whether the highest peak beats constant variance by more than chance or one outlier could.
+///
+/// An observation z standard deviations out costs z²/2 nats, which a freak model may save.
+fn are_clear(objective: &Objective, series: &[f64], peaks: &[Solution]) -> bool {
+    let mut constant = objective.constraints();
+    constant.bounds[objective.layout.weights()].fill((0.0, 0.0));
+    let start = starting_point(objective, (0.0, 0.0), 1.0, (0, 0));
+    // One nat is precise enough for this comparison.
+    let nat = (series.len() as f64).recip();
+    let flat = minimize(|point| objective.evaluate(point), &start, &constant, nat);
+    let reach = series.iter().fold(0.0, |reach: f64, value| {
+        reach.max((value - objective.centre).abs())
+    });
+    let needed_nats = DECISIVE_NATS.max((reach / objective.scale).powi(2));
+    peaks.iter().all(|peak| peak.converged) && flat.cost - peaks[0].cost > needed_nats * nat
 }
 
 fn further_starts(objective: &Objective, series: &[f64]) -> Vec<Vec<f64>> {
@@ -119,58 +187,4 @@ fn starting_point(
         (objective.specification.innovations == Innovations::StudentT).then_some(1.0 / 8.0),
     );
     point
-}
-
-/// The Laplacian likelihood has a kink wherever μ equals an observation, and its optimum is usually
-/// on one. So μ is found by bisection, in turn with Newton's method for the other parameters.
-fn polish_across_kinks(
-    objective: &Objective,
-    mut best: Solution,
-    mut constraints: Constraints,
-) -> Solution {
-    const MAX_ROUNDS: usize = 20;
-    let index = objective.layout.mean();
-    for _ in 0..MAX_ROUNDS {
-        let mut point = best.point.clone();
-        let mean = nearest_minimum(best.point[index], |mean| {
-            point[index] = mean;
-            objective.evaluate(&point).gradient[index]
-        });
-        constraints.bounds[index] = (mean, mean);
-        let polished = minimize(
-            |point| objective.evaluate(point),
-            &point,
-            &constraints,
-            TOLERANCE,
-        );
-        let gain = best.cost - polished.cost;
-        best = polished;
-        if gain < 1e-12 {
-            return best;
-        }
-    }
-    Solution {
-        converged: false,
-        ..best
-    }
-}
-
-/// Walks downhill from `start` in growing steps until `slope` changes sign, then bisects.
-fn nearest_minimum(start: f64, mut slope: impl FnMut(f64) -> f64) -> f64 {
-    const RESOLUTION: f64 = 1e-13;
-    let downhill = -slope(start).signum();
-    let mut still_falls = |distance: f64| slope(start + downhill * distance) * downhill < 0.0;
-    let (mut near, mut far) = (0.0, RESOLUTION);
-    while far < 1.0 && still_falls(far) {
-        (near, far) = (far, 32.0 * far);
-    }
-    while far - near > RESOLUTION {
-        let middle = 0.5 * (near + far);
-        *(if still_falls(middle) {
-            &mut near
-        } else {
-            &mut far
-        }) = middle;
-    }
-    start + downhill * near
 }

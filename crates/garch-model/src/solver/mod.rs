@@ -15,8 +15,11 @@ use argmin::core::{Executor, IterState, KV, Problem, Solver, State, TerminationR
 
 const MAX_ITERATIONS: u64 = 300;
 const MAX_BACKTRACKS: usize = 30;
+const MAX_LENGTHENINGS: usize = 10;
 /// The share of the first-order decrease that a step must deliver (Armijo's rule).
 const SUFFICIENT_DECREASE: f64 = 1e-4;
+/// A step that delivers this share was far too short: a true Newton step delivers half.
+const STRAIGHT_DECREASE: f64 = 0.85;
 /// The relative error that rounding may leave in a cost.
 const COST_ROUNDING: f64 = 1e-14;
 /// How near to the cap a sum counts as on it.
@@ -80,7 +83,6 @@ pub(crate) struct Solution {
     pub cost: f64,
     /// Whether no feasible step promises to lower the cost by more than the tolerance.
     pub converged: bool,
-    pub iterations: usize,
 }
 
 /// Finds a local minimum of `objective`, from the feasible point nearest to `start`.
@@ -116,7 +118,6 @@ pub(crate) fn minimize(
     Solution {
         converged: outcome.state.get_termination_reason()
             == Some(&TerminationReason::SolverConverged),
-        iterations: outcome.state.get_iter() as usize,
         cost: outcome.solver.current.cost,
         point: outcome.solver.point,
     }
@@ -170,7 +171,8 @@ impl ActiveSetNewton<'_> {
             return Some(TerminationReason::SolverConverged);
         }
         match self.search_line(objective, &target, promised) {
-            Some((point, evaluation)) => {
+            Some(step) => {
+                let (point, evaluation) = self.lengthen(objective, step);
                 self.move_to(point, evaluation);
                 None
             }
@@ -207,6 +209,38 @@ impl ActiveSetNewton<'_> {
             self.constraints.make_feasible(&mut point);
         }
         None
+    }
+
+    /// Lengthens a step for as long as the cost falls almost in a straight line.
+    ///
+    /// An indefinite Hessian is damped, and its steps would crawl along a ridge. BFGS learns to take
+    /// longer steps by itself.
+    fn lengthen(
+        &self,
+        objective: Objective,
+        (mut point, mut evaluation): (Vec<f64>, Evaluation),
+    ) -> (Vec<f64>, Evaluation) {
+        for _ in 0..MAX_LENGTHENINGS {
+            let step = difference(&point, &self.point);
+            let gain = self.current.cost - evaluation.cost;
+            let promised = -dot(&self.current.gradient, &step);
+            if evaluation.hessian.is_none() || gain <= STRAIGHT_DECREASE * promised + self.tolerance
+            {
+                break;
+            }
+            let mut further: Vec<f64> = point
+                .iter()
+                .zip(step)
+                .map(|(at, step)| at + 3.0 * step)
+                .collect();
+            self.constraints.make_feasible(&mut further);
+            let candidate = objective(&further);
+            if !(candidate.cost.is_finite() && candidate.cost < evaluation.cost) {
+                break;
+            }
+            (point, evaluation) = (further, candidate);
+        }
+        (point, evaluation)
     }
 
     fn move_to(&mut self, point: Vec<f64>, mut evaluation: Evaluation) {

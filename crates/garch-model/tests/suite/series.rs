@@ -185,6 +185,31 @@ fn a_fit_reports_the_plain_likelihood_and_no_neighbour_beats_it() {
     }
 }
 
+/// Long enough for the search to begin on the opening eighth, which may mislead it.
+#[test]
+fn a_long_fit_beats_the_fits_of_its_parts() {
+    let specification = Specification::default();
+    let steady = model(&[0.1], &[0.85], Innovations::Gaussian).simulate(40_000, &mut rng(5));
+    let mut changing = model(&[0.3], &[0.1], Innovations::Gaussian).simulate(40_000, &mut rng(5));
+    for (block, level) in changing
+        .chunks_mut(1000)
+        .skip(5)
+        .zip([0.4, 2.0, 1.0].iter().cycle())
+    {
+        block.iter_mut().for_each(|value| *value *= level);
+    }
+    let late = [&[0.0; 5000], &steady[5000..]].concat();
+    for series in [steady, changing, late] {
+        let whole = fit(&series, &specification).unwrap();
+        let of = |model: &Model| log_likelihood(model, &series, &specification);
+        assert!(whole.converged, "{whole}");
+        assert_near(whole.log_likelihood, of(&whole.model), 1e-5);
+        for part in series.chunks(20_000) {
+            assert!(of(&fit(part, &specification).unwrap().model) < whole.log_likelihood);
+        }
+    }
+}
+
 #[test]
 fn scale_changes_only_the_mean_and_the_constant() {
     let series = model(&[0.1], &[0.85], Innovations::StudentT).simulate(2000, &mut rng(4));
