@@ -117,6 +117,16 @@ fn every_saved_form_gives_the_same_fit() {
     let forms = [
         ("one column", single.clone()),
         ("no header", table("", |_, value| value.to_string())),
+        (
+            "brackets",
+            table("r\n", |_, value| {
+                if value < 0.0 {
+                    format!("({})", -value)
+                } else {
+                    value.to_string()
+                }
+            }),
+        ),
         ("dates", dated()),
         (
             "dates and no header",
@@ -367,10 +377,24 @@ fn the_table_is_never_overwritten() {
     let output = command
         .arg("fit")
         .arg(file.path())
-        .arg("--variances")
+        .args(["--force", "--variances"])
         .arg(file.path())
         .output()
         .unwrap();
     assert!(!output.status.success());
     assert_eq!(std::fs::read_to_string(&file).unwrap(), dated());
+}
+
+#[test]
+fn another_file_is_replaced_only_with_force() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let path = file.path().to_str().unwrap();
+    assert_refused(&dated(), &["--variances", path], "--force");
+    assert_eq!(std::fs::read_to_string(path).unwrap(), "");
+    fitted(dated(), &["--variances", path, "--force"]);
+    assert!(
+        std::fs::read_to_string(path)
+            .unwrap()
+            .starts_with("Date,value,variance")
+    );
 }

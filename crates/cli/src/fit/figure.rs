@@ -24,8 +24,8 @@ fn bands(report: &Report) -> Panel {
     let values = times().zip(report.series.values.iter().copied());
     Panel::new("Observation", report.series.name.as_str())
         .title("Series and one-step 95% interval")
-        .with(Series::line(values).grey().thin())
         .with(Series::band(band))
+        .with(Series::line(values).grey().thin())
 }
 
 fn quantiles(report: &Report) -> Panel {

@@ -75,6 +75,9 @@ pub struct Args {
     /// Draw the series with its volatility bands, and a Q-Q plot, as PNG or SVG
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     plot: Option<PathBuf>,
+    /// Replace output files that exist. The table is never replaced
+    #[arg(short, long, help_heading = "Output")]
+    force: bool,
 }
 
 fn count(least: usize, most: usize) -> RangedU64ValueParser<usize> {
@@ -82,21 +85,7 @@ fn count(least: usize, most: usize) -> RangedU64ValueParser<usize> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    for output in args.variances.iter().chain(&args.plot) {
-        ensure!(
-            output != Path::new("-"),
-            "standard output holds the summary; give a file for the variances or the plot"
-        );
-        ensure!(
-            !is_same_file(output, &args.table),
-            "{} is the table itself; write to another file",
-            output.display()
-        );
-    }
-    args.plot
-        .as_ref()
-        .map(garchkit_plot::Format::of_path)
-        .transpose()?;
+    check_outputs(&args)?;
     let source = if args.table == Path::new("-") {
         "standard input".into()
     } else {
@@ -151,6 +140,33 @@ pub fn run(args: Args) -> Result<()> {
         fit.converged,
         "the fit did not converge; the estimates are the best that were found"
     );
+    Ok(())
+}
+
+/// Refuses, before any work, an output that cannot or must not be written.
+fn check_outputs(args: &Args) -> Result<()> {
+    for output in args.variances.iter().chain(&args.plot) {
+        let name = output.display();
+        ensure!(
+            output != Path::new("-"),
+            "standard output holds the summary; give a file for the variances or the plot"
+        );
+        ensure!(
+            !is_same_file(output, &args.table),
+            "{name} is the table itself; write to another file"
+        );
+        ensure!(
+            args.force || !output.is_file(),
+            "{name} exists; --force replaces it"
+        );
+    }
+    if let Some(path) = &args.plot {
+        garchkit_plot::Format::of_path(path)?;
+        ensure!(
+            args.plot != args.variances,
+            "the plot and the variances need a file each"
+        );
+    }
     Ok(())
 }
 

@@ -65,7 +65,7 @@ impl Layout {
         {
             bail!(
                 "line {} has {} cells, but the header has {}; quote any numbers that hold commas",
-                rows.line_at(body[0].byte_offset()),
+                rows.line_of(&body[0]),
                 body[0].filled_len(),
                 header.len()
             );
@@ -77,6 +77,11 @@ impl Layout {
             numeric,
             figures,
         })
+    }
+
+    /// Whether a row lies below the titles and headers.
+    pub fn is_in_body(&self, row: &Row) -> bool {
+        row.byte_offset() >= self.body[0].byte_offset()
     }
 
     /// The rows that may name the columns, the nearest to the data first.

@@ -30,8 +30,11 @@ impl Decimal {
         };
         let is_unit = |c: char| UNITS.contains(&c) || c.is_whitespace();
         let cell = cell.trim_matches(is_unit);
-        let unsigned = cell.strip_prefix(['-', '−']);
-        let digits = unsigned.unwrap_or(cell).trim_start_matches(is_unit);
+        // Accounts write a loss as (1.5) or 1.5-.
+        let unsigned = (cell.strip_prefix(['-', '−']))
+            .or_else(|| cell.strip_suffix('-'))
+            .or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
+        let digits = unsigned.unwrap_or(cell).trim_matches(is_unit);
         let (whole, fraction) = digits
             .split_once(mark)
             .map_or((digits, None), |(w, f)| (w, Some(f)));
@@ -69,7 +72,7 @@ pub fn is_number(cell: &str) -> bool {
 
 /// Whether a cell is a number, a date or a time, or at least begins like one.
 pub fn is_figure(cell: &str) -> bool {
-    cell.starts_with(|c: char| c.is_ascii_digit()) || is_number(cell)
+    cell.starts_with(char::is_numeric) || is_number(cell)
 }
 
 pub fn is_missing(cell: &str) -> bool {

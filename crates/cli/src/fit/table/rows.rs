@@ -111,7 +111,7 @@ impl<'a> Rows<'a> {
         }
         bail!(
             "line {}: {:?} may be one number or two; give --decimal comma for one, or --decimal point for two",
-            self.line_at(lines[first].byte_offset()),
+            self.line_of(&lines[first]),
             lines[first].cell(0)
         )
     }
@@ -157,10 +157,10 @@ impl<'a> Rows<'a> {
                 .any(|cell| cell.lines().skip(1).any(|line| is_row(&line)))
     }
 
-    /// The line, counted from 1, of the row at a [`Row::byte_offset`].
-    pub fn line_at(self, byte_offset: usize) -> usize {
+    /// The line, counted from 1, on which a row begins.
+    pub fn line_of(self, row: &Row) -> usize {
         // The offset lies before any empty lines that precede the row.
-        let rest = self.text[byte_offset..].trim_start_matches(['\r', '\n']);
+        let rest = self.text[row.byte_offset()..].trim_start_matches(['\r', '\n']);
         let before = &self.text[..self.text.len() - rest.len()];
         1 + before.matches(['\r', '\n']).count() - before.matches("\r\n").count()
     }
