@@ -58,7 +58,7 @@ class Model:
         """Return arch's model, whose p counts innovations."""
         return arch_model(
             series,
-            mean="Constant" if self.mean == "constant" else "Zero",
+            mean="constant" if self.mean == "constant" else "zero",
             p=self.innovation_lags,
             q=self.variance_lags,
             dist="t" if self.innovations == "student-t" else "normal",
@@ -98,7 +98,9 @@ def draw_series(rng: np.random.Generator, kind: str) -> Vector:
     series = simulate(rng, length, [alpha], [persistence - alpha], nu)
     if kind == "outliers":
         count = rng.integers(1, 6)
-        series[rng.integers(0, length, count)] += rng.choice([-1, 1], count) * rng.uniform(8, 50, count)
+        series[rng.integers(0, length, count)] += rng.choice([-1, 1], count) * rng.uniform(
+            8, 50, count
+        )
     return series
 
 
@@ -115,12 +117,15 @@ def check_agreement(command: str, benchmark: Vector, rng: np.random.Generator) -
         (Model(1, 1, "student-t"), simulate(rng, 5000, [0.1], [0.8], 6)),
         (Model(2, 1, "student-t"), simulate(rng, 10_000, [0.1, 0.15], [0.6], 6)),
     ]
-    print(f"{'Largest gap to arch':44}{'estimates/s.e.':>16}{'classical s.e.':>16}{'robust s.e.':>16}")
+    print(
+        f"{'Largest gap to arch':44}{'estimates/s.e.':>16}{'classical s.e.':>16}{'robust s.e.':>16}"
+    )
     passed = True
     for model, series in cases:
         ours = model.fit_with_garchkit(command, series)
         classical, robust = (
-            model.in_arch(series).fit(disp="off", cov_type=kind, tol=1e-10) for kind in ("classic", "robust")
+            model.in_arch(series).fit(disp="off", cov_type=kind, tol=1e-10)
+            for kind in ("classic", "robust")
         )
         gaps = [
             (model.in_arch_order(ours["params"]) - classical.params) / classical.std_err,
@@ -136,7 +141,15 @@ def check_agreement(command: str, benchmark: Vector, rng: np.random.Generator) -
 
 def check_likelihoods(command: str, count: int, rng: np.random.Generator) -> bool:
     """Count the simulated series on which either program finds the higher likelihood."""
-    models = [Model(), Model(), Model(1, 1, "student-t"), Model(), Model(2, 1), Model(1, 2), Model(3, 0)]
+    models = [
+        Model(),
+        Model(),
+        Model(1, 1, "student-t"),
+        Model(),
+        Model(2, 1),
+        Model(1, 2),
+        Model(3, 0),
+    ]
     tally: Counter[str] = Counter({"lower": 0, "equal": 0, "higher": 0, "not converged": 0})
     for case in range(count):
         kind, model = KINDS[case % len(KINDS)], models[case % len(models)]
@@ -149,7 +162,10 @@ def check_likelihoods(command: str, count: int, rng: np.random.Generator) -> boo
             tally["higher" if lead > LIKELIHOOD_TOLERANCE else "equal"] += 1
         else:
             tally["lower" if persistence <= 1 else "lower, but arch breaks its own constraint"] += 1
-            print(f"series {case} ({kind}, {len(series)} values; {model}): {lead:.1e}, at", theirs.params.tolist())
+            print(
+                f"series {case} ({kind}, {len(series)} values; {model}): {lead:.1e}, at",
+                theirs.params.tolist(),
+            )
         tally["not converged"] += not ours["converged"]
     print(f"Our log-likelihood against arch's on {count} series:", dict(tally))
     return tally["lower"] == tally["not converged"] == 0

@@ -68,7 +68,7 @@ class Trace:
     spectrum: NDArray[np.complex64]
     """The estimated speech coefficients."""
     noise_variance: NDArray[np.float32]
-    """σ²."""
+    """σ², with the bias that the tuned blind parameters give it."""
     predicted_variance: NDArray[np.float32]
     """λ(t|t-1), the speech variance predicted from earlier frames."""
     speech_variance: NDArray[np.float32]
