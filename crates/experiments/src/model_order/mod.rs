@@ -1,38 +1,123 @@
-//! The `model-order` kind of experiment.
+//! The `model-order` kind of experiment: the paper's model against its own proposed extensions.
 
+mod candidate;
+mod measure;
+mod view;
+
+use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
+use garchkit_garch_model::spectral::FitSettings;
 use serde::{Deserialize, Serialize};
 
+use self::candidate::Candidate;
+use self::measure::{Findings, Training};
 use crate::experiment::Experiment;
+use crate::inputs::{Inputs, Row};
+use crate::protocol::{Protocol, check_list};
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
 
+/// Holds a `Row<Vec<Findings>>` for each utterance, with findings in the order of the models.
+const FINDINGS_FILE: &str = "findings.json";
+
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Config {
-    #[serde(default)]
-    corpus: PathBuf,
+    corpus: Option<PathBuf>,
+    training_utterances: usize,
+    bootstrap_resamples: usize,
+    bootstrap_seed: u64,
+    protocol: Protocol,
+    models: Vec<Candidate>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            corpus: None,
+            training_utterances: 32,
+            bootstrap_resamples: 2000,
+            bootstrap_seed: 0,
+            protocol: Protocol::default(),
+            models: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    fn fit_settings(&self) -> Vec<FitSettings> {
+        self.models
+            .iter()
+            .map(|model| model.fit_settings(&self.protocol))
+            .collect()
+    }
+}
+
+pub struct Plan {
+    inputs: Inputs,
+    model_count: usize,
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            formatter,
+            "Models: {}. Utterances: {}.",
+            self.model_count,
+            self.inputs.utterances.len()
+        )
+    }
 }
 
 impl Experiment for Config {
-    type Plan = String;
+    type Plan = Plan;
 
     fn set_corpus(&mut self, folder: PathBuf) {
-        self.corpus = folder;
+        self.corpus = Some(folder);
     }
 
-    fn plan(&self, source: &Source) -> Result<String> {
-        Err(source.invalid("kind", "not built yet"))
+    fn plan(&self, source: &Source) -> Result<Plan> {
+        self.protocol.validate(source)?;
+        source.check_range("training_utterances", self.training_utterances, 1..=1000)?;
+        source.check_range(
+            "bootstrap_resamples",
+            self.bootstrap_resamples,
+            100..=100_000,
+        )?;
+        let bin_count = self.protocol.framing()?.bins();
+        for (index, model) in self.models.iter().enumerate() {
+            (model.validate(&self.protocol, bin_count))
+                .map_err(|cause| source.invalid(&format!("models.{index}"), cause))?;
+        }
+        check_list(&self.fit_settings()).map_err(|cause| source.invalid("models", cause))?;
+        let inputs = Inputs::find(self.corpus.as_deref(), None, &self.protocol, source)?;
+        ensure!(
+            inputs.utterances.len() > 1,
+            source.invalid("corpus", "holding an utterance out takes at least two")
+        );
+        Ok(Plan {
+            inputs,
+            model_count: self.models.len(),
+        })
     }
 
-    fn compute(&self, _plan: String, _run: &Run) -> Result<()> {
-        bail!("not built yet")
+    fn compute(&self, Plan { inputs, .. }: Plan, run: &Run) -> Result<()> {
+        let training = Training::new(self, &inputs, run);
+        let rows = inputs.with_each(run, |utterance, samples| {
+            measure::utterance(self, &inputs.noise, &training, utterance, samples, run)
+        })?;
+        run.save_json(FINDINGS_FILE, &rows)?;
+        Ok(std::fs::write(
+            run.path("scores.csv")?,
+            view::scores(self, &rows).to_csv(),
+        )?)
     }
 
-    fn report(&self, _saved: &Saved, _report: &mut Report) -> Result<()> {
-        bail!("not built yet")
+    fn report(&self, saved: &Saved, report: &mut Report) -> Result<()> {
+        let rows: Vec<Row<Vec<Findings>>> = saved.load_json(FINDINGS_FILE)?;
+        view::draw(self, &rows, report)
     }
 }

@@ -5,6 +5,7 @@ mod anomaly;
 mod corpora;
 #[cfg(unix)]
 mod external;
+mod model_order;
 mod refusals;
 mod reports;
 #[cfg(feature = "pesq")]
