@@ -1,8 +1,9 @@
 //! Blind enhancement. Samples are converted a piece at a time, while they are in the cache.
 
-use garchkit_estimators::{Algorithm, AlignedEnhancer, Options, Start};
+use garchkit_estimators::{Algorithm, AlignedEnhancer, Model, Options, Start};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
 use crate::sample::{Sample, Samples, load, require_finite, store, with_slice};
 use crate::{choice, natural, refusal};
@@ -17,13 +18,25 @@ pub fn algorithms() -> Vec<String> {
     Algorithm::all().map(String::from).collect()
 }
 
-fn options(algorithm: Option<&str>, max_attenuation_db: f32) -> PyResult<Options> {
-    let algorithm = algorithm.map_or(Ok(Algorithm::default()), choice)?;
-    Ok(Options {
-        algorithm,
-        max_attenuation_db,
-        ..Options::default()
-    })
+/// The algorithm's id, the attenuation limit in dB, and the contents of a model file.
+#[derive(FromPyObject)]
+pub struct Choices(Option<String>, f32, Option<PyBackedBytes>);
+
+impl Choices {
+    fn options(self) -> PyResult<Options> {
+        let Self(algorithm, max_attenuation_db, model) = self;
+        Ok(Options {
+            algorithm: algorithm
+                .as_deref()
+                .map_or(Ok(Algorithm::default()), choice)?,
+            max_attenuation_db,
+            model: model
+                .as_deref()
+                .map(Model::from_bytes)
+                .transpose()
+                .map_err(refusal)?,
+        })
+    }
 }
 
 /// Lets `fill` write an array as long as `input`, without the GIL.
@@ -45,14 +58,10 @@ pub fn enhance<'py>(
     samples: Samples<'py>,
     rate: i64,
     channels: usize,
-    algorithm: Option<&str>,
-    max_attenuation_db: f32,
+    choices: Choices,
     noise: Option<Samples<'py>>,
 ) -> PyResult<Cleaned<'py>> {
-    let (rate, options) = (
-        natural("the rate", rate)?,
-        options(algorithm, max_attenuation_db)?,
-    );
+    let (rate, options) = (natural("the rate", rate)?, choices.options()?);
     let noise = noise.as_ref().map(Samples::to_floats).transpose()?;
     let start = noise.as_deref().map_or(Start::default(), Start::Noise);
     with_slice!(samples, input => filled_like(py, input, |output| {
@@ -90,21 +99,12 @@ pub struct Enhancer {
 #[pymethods]
 impl Enhancer {
     #[new]
-    fn new(
-        rate: i64,
-        channels: i64,
-        algorithm: Option<&str>,
-        max_attenuation_db: f32,
-    ) -> PyResult<Self> {
+    fn new(rate: i64, channels: i64, choices: Choices) -> PyResult<Self> {
         let (rate, channels) = (
             natural("the rate", rate)?,
             natural("the number of channels", channels)?,
         );
-        let enhancer = garchkit_estimators::Enhancer::new(
-            rate,
-            channels,
-            &options(algorithm, max_attenuation_db)?,
-        );
+        let enhancer = garchkit_estimators::Enhancer::new(rate, channels, &choices.options()?);
         Ok(Self {
             enhancer: enhancer.map_err(refusal)?,
             floats: Vec::new(),

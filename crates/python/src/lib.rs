@@ -27,6 +27,8 @@ mod _native {
     #[pymodule_export]
     const MAX_CHANNELS: usize = garchkit_estimators::MAX_CHANNELS;
     #[pymodule_export]
+    const MODEL_FILE_LEN: usize = garchkit_estimators::Model::FILE_LEN;
+    #[pymodule_export]
     const DEFAULT_MAX_ATTENUATION_DB: f32 = garchkit_estimators::DEFAULT_MAX_ATTENUATION_DB;
     #[pymodule_export]
     const DEFAULT_FALSE_ALARMS_PER_MEGAPIXEL: f64 =

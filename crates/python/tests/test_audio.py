@@ -1,6 +1,7 @@
 import json
 import sys
 import threading
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,12 @@ from typing import Any
 import numpy as np
 import pytest
 import soundfile
-from support import Audio, command
+from support import ROOT, Audio, command
 
 import garchkit
 
 RATE = 16_000
+MODEL = ROOT / "crates/estimators/weights/steered.gkm"
 
 
 @pytest.mark.parametrize("algorithm", [None, "garch-gaussian-lsa", "dd-laplacian-mmse"])
@@ -78,6 +80,31 @@ def test_a_primed_stream_matches_enhance(noisy: Audio) -> None:
         )
 
 
+def test_an_unprimed_stream_gives_the_live_commands_samples(noisy: Audio, tmp_path: Path) -> None:
+    soundfile.write(tmp_path / "in.wav", noisy, RATE, subtype="FLOAT")
+    command("enhance", tmp_path / "in.wav", tmp_path / "out.wav", "--live")
+    enhancer = garchkit.Enhancer(RATE)
+    expected = soundfile.read(tmp_path / "out.wav")[0][: -enhancer.latency]
+    np.testing.assert_allclose(enhancer.process(noisy)[enhancer.latency :], expected, atol=1e-6)
+
+
+def test_a_model_file_replaces_the_weights(noisy: Audio, tmp_path: Path) -> None:
+    default = garchkit.enhance(noisy, RATE)
+    np.testing.assert_array_equal(garchkit.enhance(noisy, RATE, model=MODEL), default)
+
+    own = tmp_path / "own.gkm"
+    # The file ends with the last layer's weights, and then a checksum.
+    altered = MODEL.read_bytes()[:-2004] + bytes(2000)
+    own.write_bytes(altered + zlib.crc32(altered).to_bytes(4, "little"))
+    assert not np.allclose(garchkit.enhance(noisy, RATE, model=own), default)
+    streams = [garchkit.Enhancer(RATE, model=model).process(noisy) for model in (str(own), None)]
+    assert not np.allclose(streams[0], streams[1])
+
+    own.write_bytes(altered)
+    with pytest.raises(ValueError, match="cut short"):
+        garchkit.enhance(noisy, RATE, model=own)
+
+
 def test_other_threads_run_meanwhile(noisy: Audio) -> None:
     audio, finished = np.tile(noisy, 100), []
     worker = threading.Thread(target=lambda: finished.append(garchkit.enhance(audio, RATE)))
@@ -129,7 +156,9 @@ def test_trace_follows_the_wiener_rule_under_oracles(clean: Audio, noisy: Audio)
     assert 0.25 < np.mean(trace.noise_variance / noise) < 4
     assert (trace.noise_variance == trace.noise_variance[0]).all()
     np.testing.assert_allclose(
-        trace.gain, trace.speech_variance / (trace.speech_variance + trace.noise_variance), rtol=1e-3
+        trace.gain,
+        trace.speech_variance / (trace.speech_variance + trace.noise_variance),
+        rtol=1e-3,
     )
 
 
@@ -149,6 +178,17 @@ INT32: Any = np.zeros(RATE, np.int32)
         (lambda: garchkit.enhance(SILENCE, 16), ValueError, "rate"),
         (lambda: garchkit.enhance(SILENCE, RATE, algorithm="lsa"), ValueError, "dd-gaussian-lsa"),
         (lambda: garchkit.enhance(SILENCE, RATE, max_attenuation_db=-3), ValueError, "0 dB"),
+        (
+            lambda: garchkit.enhance(SILENCE, RATE, model=__file__),
+            ValueError,
+            "not a garchkit model",
+        ),
+        (lambda: garchkit.Enhancer(RATE, model="absent.gkm"), FileNotFoundError, "absent.gkm"),
+        (
+            lambda: garchkit.Enhancer(RATE, algorithm="dd-gaussian-lsa", model=MODEL),
+            ValueError,
+            "steered",
+        ),
         (lambda: garchkit.Enhancer(RATE, 2).process(SILENCE), ValueError, "2 channels"),
         (lambda: garchkit.Enhancer(RATE, 2).process(np.zeros((2, 32))), ValueError, "transpose"),
         (lambda: garchkit.score(SILENCE, SILENCE, RATE, "pesq_wb"), ValueError, "pesq_wb"),

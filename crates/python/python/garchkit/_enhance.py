@@ -1,5 +1,7 @@
 """Blind speech enhancement, of recordings and of live audio."""
 
+from os import PathLike, fspath
+
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
@@ -9,12 +11,20 @@ ALGORITHMS = tuple(_native.algorithms())
 """The names that `algorithm` takes."""
 
 
+def _model_bytes(path: str | PathLike[str] | None) -> bytes | None:
+    if path is None:
+        return None
+    with open(fspath(path), "rb") as file:
+        return file.read(_native.MODEL_FILE_LEN + 1)
+
+
 def enhance(
     audio: NDArray[Sample],
     rate: int,
     *,
     algorithm: str | None = None,
     max_attenuation_db: float = _native.DEFAULT_MAX_ATTENUATION_DB,
+    model: str | PathLike[str] | None = None,
     noise: ArrayLike | None = None,
 ) -> NDArray[Sample]:
     """Remove noise from speech, as `garchkit enhance` does.
@@ -24,6 +34,7 @@ def enhance(
         rate: Samples per second.
         algorithm: One of ALGORITHMS, or None for the command's default.
         max_attenuation_db: Nothing is turned down by more than this; 0 returns the input.
+        model: A file of your own weights for the steered algorithm.
         noise: A recording of the noise alone, with the same rate and channels. Without it, the
             noise is learnt from the audio.
 
@@ -39,9 +50,8 @@ def enhance(
     columns = audio_columns(audio)
     channels = columns.shape[1]
     noise_samples = None if noise is None else audio_columns(noise, "noise", channels).ravel()
-    cleaned = _native.enhance(
-        columns.ravel(), rate, channels, algorithm, max_attenuation_db, noise_samples
-    )
+    choices = algorithm, max_attenuation_db, _model_bytes(model)
+    cleaned = _native.enhance(columns.ravel(), rate, channels, choices, noise_samples)
     return shaped_like(audio, cleaned)
 
 
@@ -63,8 +73,10 @@ class Enhancer:
         *,
         algorithm: str | None = None,
         max_attenuation_db: float = _native.DEFAULT_MAX_ATTENUATION_DB,
+        model: str | PathLike[str] | None = None,
     ) -> None:
-        self._handle = _native.Enhancer(rate, channels, algorithm, max_attenuation_db)
+        choices = algorithm, max_attenuation_db, _model_bytes(model)
+        self._handle = _native.Enhancer(rate, channels, choices)
         self._channels = channels
 
     @property

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 VERSION: str
 MAX_CHANNELS: int
+MODEL_FILE_LEN: int
 DEFAULT_MAX_ATTENUATION_DB: float
 DEFAULT_FALSE_ALARMS_PER_MEGAPIXEL: float
 DEFAULT_TEST_LAGS: int
@@ -15,8 +16,7 @@ def enhance(
     samples: NDArray[Any],
     rate: int,
     channels: int,
-    algorithm: str | None,
-    max_attenuation_db: float,
+    choices: tuple[str | None, float, bytes | None],
     noise: NDArray[Any] | None,
 ) -> tuple[NDArray[Any], int]: ...
 def score(
@@ -34,7 +34,7 @@ def trace(
 @final
 class Enhancer:
     def __new__(
-        cls, rate: int, channels: int, algorithm: str | None, max_attenuation_db: float
+        cls, rate: int, channels: int, choices: tuple[str | None, float, bytes | None]
     ) -> Enhancer: ...
     def latency(self) -> int: ...
     def process(self, samples: NDArray[Any]) -> tuple[NDArray[Any], int]: ...
