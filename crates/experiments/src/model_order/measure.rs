@@ -6,7 +6,7 @@ use anyhow::Result;
 use garchkit_audio::{Noise, Utterance};
 use garchkit_estimators::{Classical, Criterion, ParameterSource, VarianceEstimator};
 use garchkit_garch_model::spectral::{self, Fit, FitSettings, Score};
-use garchkit_metrics::{Metric, Reference, ReferenceSpectrum};
+use garchkit_metrics::Metric;
 use garchkit_stft::Complex32;
 use ndarray::{Array2, Axis, Zip, s};
 use rayon::prelude::*;
@@ -19,7 +19,14 @@ use crate::results::Run;
 
 /// Every fourth frame is held out, in four turns.
 pub const FRAME_FOLDS: usize = 4;
-pub const METRICS: [Metric; 3] = [Metric::SegSnr, Metric::Lsd, Metric::PesqNbRaw];
+
+/// The paper's measures of enhancement, as far as this build has them.
+pub fn metrics() -> Vec<Metric> {
+    let all = [Metric::SegSnr, Metric::Lsd, Metric::PesqNbRaw];
+    all.into_iter()
+        .filter(|metric| metric.is_available())
+        .collect()
+}
 
 /// One model on one utterance. Likelihoods and BIC are per coefficient of speech, in nats.
 #[derive(Serialize, Deserialize)]
@@ -32,8 +39,8 @@ pub struct Findings {
     pub held_out_frames: Option<f64>,
     /// That under a fit to other utterances; none for time segments, which belong to one utterance.
     pub held_out_utterance: Option<f64>,
-    /// The [`METRICS`] of the model's MMSE estimator, if it has one.
-    pub enhancement: [Option<f64>; 3],
+    /// The [`metrics`] of the model's MMSE estimator, if it has one.
+    pub enhancement: Vec<Option<f64>>,
 }
 
 /// A spectrum scaled to a peak power of 1, so that λmin carries over between utterances.
@@ -171,20 +178,18 @@ pub fn utterance(
     let clean = Clean::new(samples, protocol)?;
     let speech = Speech::new(&clean);
     let noisy = clean.mix(noise, &utterance.id, protocol)?;
-    let waveform = Reference::with_settings(samples, protocol.sample_rate_hz, protocol.measures())?;
-    let spectrum = ReferenceSpectrum::new(clean.spectrum.view(), protocol.measures())?;
-    let enhancement_scores = |estimate: Array2<Complex32>| {
-        let enhanced = clean.synthesize(estimate.view());
-        METRICS.map(|metric| {
-            let score = match metric {
-                Metric::Lsd => spectrum.lsd(estimate.view()),
-                _ if metric.is_available() => waveform.score(metric, &enhanced),
-                _ => return None,
-            };
-            score
+    let reference = protocol.reference(samples)?;
+    let enhancement_scores = |settings: &FitSettings| -> Result<Vec<Option<f64>>> {
+        let Some(estimate) = enhance(config, &noisy, settings)? else {
+            return Ok(Vec::new());
+        };
+        let scores = clean.score(&reference, &metrics(), &clean.output(estimate))?;
+        let kept = scores.into_iter().zip(metrics()).map(|(score, metric)| {
+            score?
                 .inspect_err(|error| run.warn(format!("{}: no {metric}: {error}", utterance.id)))
                 .ok()
-        })
+        });
+        Ok(kept.collect())
     };
     let per_coefficient = |score: Score| score.log_likelihood / score.coefficient_count as f64;
 
@@ -204,7 +209,7 @@ pub fn utterance(
                 .map(|fit| speech.score(fit))
                 .transpose()?
                 .map(per_coefficient),
-            enhancement: enhance(config, &noisy, &settings)?.map_or([None; 3], enhancement_scores),
+            enhancement: enhancement_scores(&settings)?,
         })
     };
     config

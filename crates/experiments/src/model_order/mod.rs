@@ -19,6 +19,7 @@ use crate::protocol::{Protocol, check_list};
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
+use crate::statistics::Bootstrap;
 
 /// Holds a `Row<Vec<Findings>>` for each utterance, with findings in the order of the models.
 const FINDINGS_FILE: &str = "findings.json";
@@ -85,7 +86,7 @@ impl Experiment for Config {
         source.check_range(
             "bootstrap_resamples",
             self.bootstrap_resamples,
-            100..=100_000,
+            Bootstrap::RESAMPLE_LIMITS,
         )?;
         let bin_count = self.protocol.framing()?.bins();
         for (index, model) in self.models.iter().enumerate() {

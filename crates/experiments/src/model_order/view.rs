@@ -5,7 +5,7 @@ use garchkit_output::{Cell, Column, Table};
 use garchkit_plot::{Axis, Figure, Panel, Series, Width};
 
 use super::Config;
-use super::measure::{FRAME_FOLDS, Findings, METRICS};
+use super::measure::{FRAME_FOLDS, Findings, metrics};
 use crate::inputs::{Row, sample_phrase, speaker_numbers};
 use crate::report::Report;
 use crate::statistics::{Bootstrap, Comparison, compare};
@@ -37,16 +37,17 @@ fn measures() -> Vec<Measure> {
         likelihood("fitted", "Fitted", |found| Some(found.fitted)),
         likelihood("bic", "BIC", |found| Some(found.bic)),
     ];
-    let available = METRICS
-        .into_iter()
-        .enumerate()
-        .filter(|(_, metric)| metric.is_available());
-    measures.extend(available.map(|(index, metric)| Measure {
-        key: metric.column(),
-        label: metric.label_with_unit(),
-        decimals: metric.decimals(),
-        value: Box::new(move |found| found.enhancement[index]),
-    }));
+    measures.extend(
+        metrics()
+            .into_iter()
+            .enumerate()
+            .map(|(index, metric)| Measure {
+                key: metric.column(),
+                label: metric.label_with_unit(),
+                decimals: metric.decimals(),
+                value: Box::new(move |found| *found.enhancement.get(index)?),
+            }),
+    );
     measures
 }
 
