@@ -212,6 +212,34 @@ fn every_saved_form_gives_the_same_fit() {
         ("no first value", with_line(&dated(), 2, "2019-12-31,NA")),
         ("footer", dated() + "Total,12.5\nSource: a bank\n"),
         ("newest first", newest_first(&dated())),
+        (
+            "newest first, months",
+            newest_first(&table("d,r\n", |row, value| {
+                format!("{}-{:02},{value}", 1970 + row / 12, 1 + row % 12)
+            })),
+        ),
+        (
+            "newest first, quarters",
+            newest_first(&table("d,r\n", |row, value| {
+                format!("{}Q{},{value}", 1870 + row / 4, 1 + row % 4)
+            })),
+        ),
+        (
+            "newest first, serial days",
+            newest_first(&table("d,r\n", |row, value| {
+                format!("{},{value}", 43_831 + row)
+            })),
+        ),
+        (
+            "newest first, 12-hour clock",
+            newest_first(&table("d,r\n", |row, value| {
+                format!(
+                    "{} {},{value}",
+                    iso(row / 2),
+                    ["9:00 AM", "4:00 PM"][row % 2]
+                )
+            })),
+        ),
         ("newest first, day first", newest_first(&german)),
         (
             "all at once",

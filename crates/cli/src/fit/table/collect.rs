@@ -100,13 +100,13 @@ impl<'a> Collector<'a> {
                 "the rows from line {line} on are not part of the series"
             ));
         }
-        if self.layout.runs_backwards() {
+        if self.layout.runs_backwards(self.index_column) {
             series.values.reverse();
             series
                 .index
                 .iter_mut()
                 .for_each(|(_, cells)| cells.reverse());
-            let note = "the dates run from new to old, so the rows were read from the bottom up";
+            let note = "the rows run from new to old, so they were read from the bottom up";
             series.notes.push(note.to_owned());
         }
         series

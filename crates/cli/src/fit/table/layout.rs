@@ -1,5 +1,7 @@
 //! Where a table's data begin, and what its columns hold.
 
+use std::cmp::Ordering;
+
 use anyhow::{Context, Result, bail};
 
 use super::dates;
@@ -155,14 +157,19 @@ impl Layout {
         self.body.iter().map(move |row| row.cell(column))
     }
 
-    fn counts_rows(&self, column: usize) -> bool {
+    /// Whether a column holds whole numbers, each of which compares so with the next.
+    fn counts(&self, column: usize, order: Ordering) -> bool {
         let numbers = self.cells(column).filter(|cell| is_number(cell));
         let counts: Option<Vec<i64>> = numbers
             .map(|cell| cell.trim_end_matches(".0").parse().ok())
             .collect();
         counts.is_some_and(|counts| {
-            counts.is_sorted_by(|a, b| a < b) || counts.is_sorted_by(|a, b| a > b)
+            2 * counts.len() > self.body.len() && counts.is_sorted_by(|a, b| a.cmp(b) == order)
         })
+    }
+
+    fn counts_rows(&self, column: usize) -> bool {
+        self.counts(column, Ordering::Less) || self.counts(column, Ordering::Greater)
     }
 
     /// The column of dates or row numbers that goes with a series.
@@ -175,8 +182,11 @@ impl Layout {
         })
     }
 
-    /// Whether the table lists its newest row first.
-    pub fn runs_backwards(&self) -> bool {
-        (0..self.width).any(|column| dates::run_backwards(self.cells(column)))
+    /// Whether the table lists its newest row first, by its dates or by an `index` of whole numbers.
+    pub fn runs_backwards(&self, index: Option<usize>) -> bool {
+        let falls =
+            |column| self.numeric.contains(&column) && self.counts(column, Ordering::Greater);
+        index.is_some_and(falls)
+            || (0..self.width).any(|column| dates::run_backwards(self.cells(column)))
     }
 }
