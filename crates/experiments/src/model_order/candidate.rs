@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use garchkit_estimators::Prior;
+use garchkit_garch_model::Order;
 use garchkit_garch_model::spectral::{FitSettings, Likelihood};
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +43,7 @@ impl Candidate {
         }
     }
 
-    /// Such as `Gaussian, 2μ 1δ, 4 bands`.
+    /// Such as `Gaussian, 2μ 1δ, 4 bands`. The paper's order goes without saying.
     pub fn label(&self, protocol: &Protocol) -> String {
         let FitSettings {
             likelihood,
@@ -56,10 +57,13 @@ impl Candidate {
             Likelihood::Laplacian => "Laplacian",
             Likelihood::StudentT => "Student-t",
         };
-        let mut parts = vec![format!(
-            "{density}, {}μ {}δ",
-            order.innovation_lags, order.variance_lags
-        )];
+        let mut parts = vec![density.to_owned()];
+        if order != Order::default() {
+            parts.push(format!(
+                "{}μ {}δ",
+                order.innovation_lags, order.variance_lags
+            ));
+        }
         parts.extend((subbands > 1).then(|| format!("{subbands} bands")));
         parts.extend(
             segment_frames.map(|frames| format!("{:.0} ms", frames as f64 * protocol.hop_ms())),

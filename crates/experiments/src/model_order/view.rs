@@ -16,6 +16,7 @@ struct Measure {
     /// Its heading in `scores.csv`.
     key: &'static str,
     label: String,
+    axis_label: &'static str,
     decimals: usize,
     value: Box<dyn Fn(&Findings) -> Option<f64>>,
 }
@@ -24,6 +25,7 @@ fn measures() -> Vec<Measure> {
     let likelihood = |key, label: &str, value: fn(&Findings) -> Option<f64>| Measure {
         key,
         label: label.to_owned(),
+        axis_label: "Difference (nats per coefficient)",
         decimals: 3,
         value: Box::new(value),
     };
@@ -44,6 +46,7 @@ fn measures() -> Vec<Measure> {
             .map(|(index, metric)| Measure {
                 key: metric.column(),
                 label: metric.label_with_unit(),
+                axis_label: "Difference",
                 decimals: metric.decimals(),
                 value: Box::new(move |found| *found.enhancement.get(index)?),
             }),
@@ -104,6 +107,7 @@ pub fn draw(config: &Config, rows: &Rows, report: &mut Report) -> Result<()> {
     let sample = sample_phrase(rows);
     let caption = format!(
         "The first model's means over {sample}, and each other model's difference from them. \
+         A model has one weight μ on past powers and one δ on past variances unless its name gives others. \
          Log-likelihoods (higher is better) and BIC (lower is better) are in nats per coefficient of speech, \
          with each utterance's peak power scaled to 1. Held-out utterance: fitted to the other half of the corpus. \
          Held-out frames: fitted to the same utterance less one frame in {FRAME_FOLDS}. \
@@ -196,7 +200,7 @@ fn figure(labels: &[String], compared: &[(Measure, Comparison)]) -> Figure {
             let (low, high) = estimate.interval?;
             Some(Series::line([(low, place), (high, place)]).style(0))
         });
-        Panel::new("Difference", Axis::new("").categories(&labels[1..]))
+        Panel::new(measure.axis_label, Axis::new("").categories(&labels[1..]))
             .title(&measure.label)
             .aspect(1.2)
             .with(Series::vertical(0.0))
