@@ -1,7 +1,5 @@
 //! The `experiments` command: a TOML file in; scores, tables, figures and a report out.
 
-#![allow(dead_code)]
-
 mod analysis;
 mod anomaly;
 mod commands;
