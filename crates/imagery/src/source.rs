@@ -35,7 +35,7 @@ impl Source {
     /// What was wrong with the file but did not stop it being read.
     pub fn warnings(&self) -> &[String] {
         match self {
-            Self::Picture(_) => &[],
+            Self::Picture(picture) => picture.warnings(),
             Self::Swath(swath) => swath.warnings(),
         }
     }

@@ -162,14 +162,12 @@ pub(super) fn index(file: &mut (impl Read + Seek), channel_pair: usize) -> Resul
             channel_pair + 1
         ));
     }
+    let mut first_damage = None;
     while offset < file_bytes {
         let Some((kind, packet_bytes)) = read_packet_start(file, offset, file_bytes)? else {
-            warnings.push(format!(
-                "the file is cut short or damaged at byte {offset} of {file_bytes}; \
-                 using the {} whole pings before it",
-                pings.len()
-            ));
-            break;
+            first_damage.get_or_insert(offset);
+            offset = find_packet(file, offset + 1, file_bytes)?;
+            continue;
         };
         if kind == SONAR_PACKET {
             let ping = read_ping(file, offset, packet_bytes, &channels, wanted)?;
@@ -179,6 +177,12 @@ pub(super) fn index(file: &mut (impl Read + Seek), channel_pair: usize) -> Resul
     }
     if pings.is_empty() {
         return Err(invalid("it holds no whole side-scan ping"));
+    }
+    if let Some(offset) = first_damage {
+        warnings.push(format!(
+"the file is cut short or damaged at byte {offset} of {file_bytes}; using its {} whole pings",
+pings.len()
+));
     }
     Ok(Index { pings, warnings })
 }
@@ -238,6 +242,32 @@ fn read_packet_start(
     let is_whole = u16_at(&start, 0) == PACKET_MAGIC
         && (PACKET_START_BYTES as u64..=bytes_left).contains(&packet_bytes);
     Ok(is_whole.then_some((start[2], packet_bytes)))
+}
+
+/// The offset of the next packet from `offset` on, or else the file's end.
+///
+/// Samples may hold the packet mark by chance, so a packet counts only if another follows it.
+fn find_packet(
+    file: &mut (impl Read + Seek),
+    mut offset: u64,
+    file_bytes: u64,
+) -> Result<u64, Problem> {
+    let mut chunk = [0; 4096];
+    while file_bytes - offset >= PACKET_START_BYTES as u64 {
+        let len = (file_bytes - offset).min(chunk.len() as u64) as usize;
+        read_at(file, offset, &mut chunk[..len])?;
+        for at in (0..len - 1).filter(|&at| u16_at(&chunk, at) == PACKET_MAGIC) {
+            let start = offset + at as u64;
+            if let Some((_, bytes)) = read_packet_start(file, start, file_bytes)?
+                && (start + bytes == file_bytes
+                    || read_packet_start(file, start + bytes, file_bytes)?.is_some())
+            {
+                return Ok(start);
+            }
+        }
+        offset += len as u64 - 1;
+    }
+    Ok(file_bytes)
 }
 
 fn read_ping(

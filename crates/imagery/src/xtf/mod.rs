@@ -11,6 +11,9 @@ use garchkit_anomaly::Raster;
 use crate::Problem;
 use format::{Ping, Trace};
 
+/// Rows are padded to the longest echo. This keeps the waterfall in proportion to the file.
+const MAX_ECHO_LENGTH_RATIO: u64 = 32;
+
 /// A side of the sonar.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -63,12 +66,20 @@ pub struct Swath<R> {
 impl<R: Read + Seek> Swath<R> {
     /// Indexes a file and tracks its seabed. `channel_pair` counts from 0.
     ///
-    /// The whole pings of a file that is cut short are used, with a warning.
+    /// The whole pings of a file that is cut short or damaged are used, with a warning.
     pub fn new(mut file: R, channel_pair: usize) -> Result<Self, Problem> {
         let format::Index { pings, warnings } = format::index(&mut file, channel_pair)?;
         let traces = pings.iter().flat_map(|ping| ping.traces).flatten();
+        let (side_samples, all_samples) = traces.fold((0, 0), |(longest, all), trace| {
+            (trace.samples.max(longest), all + trace.samples as u64)
+        });
+        if pings.len() as u64 * side_samples as u64 > MAX_ECHO_LENGTH_RATIO * all_samples {
+            return Err(Problem::Xtf(format!(
+                "its longest echo has over {MAX_ECHO_LENGTH_RATIO} times the samples of its mean ping"
+            )));
+        }
         let mut swath = Self {
-            side_samples: traces.map(|trace| trace.samples).max().unwrap_or(0),
+            side_samples,
             file: Mutex::new(file),
             pings,
             port_is_far_first: true,

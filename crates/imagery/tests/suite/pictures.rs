@@ -4,6 +4,7 @@ use std::path::Path;
 use garchkit_imagery::{Mask, Picture, Problem};
 use image::{DynamicImage, GrayImage, Luma, Rgb, RgbImage, Rgba, RgbaImage};
 use ndarray::{Array2, array};
+use tiff::encoder::{TiffEncoder, colortype::Gray8};
 
 use crate::pixels;
 
@@ -84,6 +85,25 @@ fn a_huge_declared_size_or_a_cut_file_is_refused() {
             Problem::Image(_)
         ));
     }
+}
+
+#[test]
+fn a_cut_jpeg_and_further_tiff_pages_draw_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let grey = GrayImage::from_fn(64, 64, |x, y| Luma([(x * y) as u8]));
+    let [jpeg, tiff] = ["a.jpg", "a.tif"].map(|name| folder.path().join(name));
+    for path in [&jpeg, &tiff] {
+        assert!(saved(&grey.clone().into(), path).warnings().is_empty());
+    }
+    let whole = fs::read(&jpeg).unwrap();
+    fs::write(&jpeg, &whole[..whole.len() / 2]).unwrap();
+    assert!(Picture::open(&jpeg).unwrap().warnings()[0].contains("cut short"));
+
+    let mut pages = TiffEncoder::new(fs::File::create(&tiff).unwrap()).unwrap();
+    for _ in 0..2 {
+        pages.write_image::<Gray8>(64, 64, &grey).unwrap();
+    }
+    assert!(Picture::open(&tiff).unwrap().warnings()[0].contains("only the first"));
 }
 
 #[test]

@@ -180,11 +180,41 @@ fn a_cut_file_gives_its_whole_pings_and_a_warning() {
     for extra in [1, 13, 300, ping_bytes - 65] {
         let swath = open(&file[..1024 + 7 * ping_bytes + extra], 0).unwrap();
         assert_eq!(swath.size().0, 7);
-        assert!(swath.warnings()[0].contains("the 7 whole pings"));
+        assert!(swath.warnings()[0].contains("its 7 whole pings"));
     }
     for length in [0, 500, 1024, 1500] {
         assert!(matches!(open(&file[..length], 0), Err(Problem::Xtf(_))));
     }
+}
+
+#[test]
+fn the_pings_after_a_damaged_stretch_are_kept() {
+    let whole = USUAL.file();
+    let ping_bytes = (whole.len() - 1024) / PINGS;
+    let seam = 1024 + 7 * ping_bytes;
+    // Ping 7 gives way to rubbish that is full of packet marks.
+    let rubbish = [0xCE, 0xFA, 0].repeat(3000);
+    let file = [&whole[..seam], &rubbish, &whole[seam + ping_bytes..]].concat();
+    let swath = open(&file, 0).unwrap();
+    assert!(swath.warnings()[0].contains("its 19 whole pings"));
+    assert_eq!(swath.position(0.0, 7.0).ping, 108);
+    assert_eq!(swath.echo(18, Side::Starboard).unwrap(), echo(19, 1));
+}
+
+#[test]
+fn one_huge_echo_among_short_ones_is_refused() {
+    const HUGE: u32 = 100_000;
+    let whole = USUAL.file();
+    let mut packet = vec![0; 256 + 64 + 2 * HUGE as usize];
+    packet[4] = 1;
+    packet[256 + 42..][..4].copy_from_slice(&HUGE.to_le_bytes());
+    let file = [&whole[..], &whole[1024..], &sealed(packet, 0)].concat();
+    assert!(
+        open(&file, 0)
+            .unwrap_err()
+            .to_string()
+            .contains("over 32 times")
+    );
 }
 
 #[test]
