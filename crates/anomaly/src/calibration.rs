@@ -28,7 +28,7 @@ impl Calibration {
     /// Measured without examples on the side-scan tiles of SDVDs, as the manual describes.
     pub fn built_in(recipe: &Recipe) -> Self {
         Self::BuiltIn(match (recipe.kind, recipe.is_small()) {
-            (Kind::Guarded, _) => [6.58, 5.94],
+            (Kind::Guarded, _) => [6.51, 5.85],
             (Kind::Ratio { .. }, _) => [4.56, 3.54],
             (Kind::Matched { is_garch: true, .. }, false) => [5.94, 5.22],
             (Kind::Matched { is_garch: true, .. }, true) => [4.76, 3.65],

@@ -1,6 +1,4 @@
-//! Slides a bank of square kernels over a plane: the detector's inner loop.
-
-use std::ops::Range;
+//! Slides a bank of square kernels over a plane: the inner loop of the weighted statistics.
 
 use fearless_simd::prelude::*;
 
@@ -15,62 +13,32 @@ const RUN: usize = 64;
 /// For each kernel, `Σ kernel(k) · plane(s + k)` with the kernel centred on each pixel `s`.
 /// All kernels have the same odd side.
 pub(crate) fn correlate(plane: &Plane, kernels: &[Plane], edge: Edge) -> Vec<Plane> {
-    let mut outputs = Vec::new();
-    outputs.resize_with(kernels.len(), || Vec::with_capacity(plane.len()));
-    for_each_run(plane, kernels, edge, |kernel, _, sums| {
-        outputs[kernel].extend_from_slice(sums)
-    });
-    let to_plane = |sums| Plane::from_shape_vec(plane.dim(), sums).expect("one sum for each pixel");
-    outputs.into_iter().map(to_plane).collect()
-}
-
-/// The first kernel's correlation, and the summed squares of all, without storing the others.
-pub(crate) fn leading_and_energy(plane: &Plane, kernels: &[Plane], edge: Edge) -> [Plane; 2] {
-    let [mut leading, mut energy] = [(); 2].map(|()| vec![0.0; plane.len()]);
-    for_each_run(
-        plane,
-        kernels,
-        edge,
-        #[inline(always)]
-        |kernel, start, sums| {
-            if kernel == 0 {
-                leading[start..][..sums.len()].copy_from_slice(sums);
-            }
-            for (energy, sum) in energy[start..].iter_mut().zip(sums) {
-                *energy += sum * sum;
-            }
-        },
-    );
-    [leading, energy]
-        .map(|values| Plane::from_shape_vec(plane.dim(), values).expect("one for each pixel"))
-}
-
-/// Hands `take` a kernel's index, a pixel's flat index, and the sums from that pixel on.
-fn for_each_run(
-    plane: &Plane,
-    kernels: &[Plane],
-    edge: Edge,
-    mut take: impl FnMut(usize, usize, &[f32]),
-) {
     let Some(side) = kernels.first().map(Plane::nrows) else {
-        return;
+        return Vec::new();
     };
     let (rows, columns) = plane.dim();
     let reach = (side / 2) as isize;
     let shape = (rows + side - 1, columns.next_multiple_of(RUN) + side - 1);
     let padded = cut(plane, (-reach, -reach), shape, edge);
-    for first in (0..kernels.len()).step_by(KERNELS) {
-        let group = first..kernels.len().min(first + KERNELS);
+
+    let mut results = Vec::with_capacity(kernels.len());
+    for group in kernels.chunks(KERNELS) {
         let mut taps = vec![[0.0; KERNELS]; side * side];
-        for (index, kernel) in kernels[group.clone()].iter().enumerate() {
+        for (index, kernel) in group.iter().enumerate() {
             for (tap, &value) in taps.iter_mut().zip(kernel) {
                 tap[index] = value;
             }
         }
+        let mut outputs = Vec::new();
+        outputs.resize_with(group.len(), || Vec::with_capacity(rows * columns));
         fearless_simd::dispatch!(garchkit_simd::level(), simd => {
-            slide(simd, &padded, &taps, side, columns, group, &mut take)
+            slide(simd, &padded, &taps, side, columns, &mut outputs)
         });
+        results.extend(outputs.into_iter().map(|values| {
+            Plane::from_shape_vec((rows, columns), values).expect("one sum for each pixel")
+        }));
     }
+    results
 }
 
 #[inline(always)]
@@ -80,8 +48,7 @@ fn slide<S: Simd>(
     taps: &[[f32; KERNELS]],
     side: usize,
     columns: usize,
-    group: Range<usize>,
-    take: &mut impl FnMut(usize, usize, &[f32]),
+    outputs: &mut [Vec<f32>],
 ) {
     let lanes = S::f32s::LEN;
     let run = VECTORS * lanes;
@@ -103,15 +70,11 @@ fn slide<S: Simd>(
                     }
                 }
             }
-            for (kernel, sums) in group.clone().zip(sums) {
+            for (output, sums) in outputs.iter_mut().zip(sums) {
                 for (place, sum) in finished.chunks_exact_mut(lanes).zip(sums) {
                     sum.store_slice(place);
                 }
-                take(
-                    kernel,
-                    row * columns + column,
-                    &finished[..run.min(columns - column)],
-                );
+                output.extend_from_slice(&finished[..run.min(columns - column)]);
             }
         }
     }

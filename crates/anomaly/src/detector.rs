@@ -135,6 +135,7 @@ impl Detector {
         let mut peaks = sweep(image, recipe.scale, &**screen, rank, map)?.peaks;
         if let Some(threshold) = self.summary().threshold {
             peaks.retain(|peak| f64::from(peak.score) > threshold);
+            peaks = peaks::drop_side_lobes(peaks);
         }
         // Two tiles may each have kept a peak beside their common edge.
         let peaks = peaks::suppress(peaks);

@@ -28,6 +28,7 @@ mod linalg;
 mod options;
 mod peaks;
 mod plane;
+mod projector;
 mod quadratic;
 mod ranker;
 mod raster;

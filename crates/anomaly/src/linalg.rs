@@ -34,6 +34,12 @@ mod backend {
 
     use super::{Array1, Array2, Error, failed};
 
+    // ndarray-linalg's `openblas-system` feature would link the same library, but only after
+    // compiling an HTTPS client for a download that it never makes.
+    #[allow(unsafe_code, reason = "the block declares nothing")]
+    #[link(name = "openblas")]
+    unsafe extern "C" {}
+
     pub(super) fn eigen(symmetric: Array2<f64>) -> Result<(Array1<f64>, Array2<f64>), Error> {
         symmetric.eigh(UPLO::Lower).map_err(failed)
     }

@@ -53,32 +53,42 @@ pub(crate) fn find(statistic: &Plane) -> Vec<Peak> {
 }
 
 /// Sorts the peaks, best first, and drops each that has a better one within [`SEPARATION`].
-pub(crate) fn suppress(mut peaks: Vec<Peak>) -> Vec<Peak> {
+pub(crate) fn suppress(peaks: Vec<Peak>) -> Vec<Peak> {
+    thin(peaks, SEPARATION, 0.0)
+}
+
+/// Drops the peaks that a far stronger target raises wherever the window still touches it.
+pub(crate) fn drop_side_lobes(peaks: Vec<Peak>) -> Vec<Peak> {
+    /// Half a window and half a target.
+    const REACH: usize = 12;
+    const LEAST_LEAD: f32 = 1.0;
+    thin(peaks, REACH, LEAST_LEAD)
+}
+
+/// Sorts the peaks, best first, and drops each that trails one within `reach` by `lead` or more.
+fn thin(mut peaks: Vec<Peak>, reach: usize, lead: f32) -> Vec<Peak> {
     peaks.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.at.cmp(&b.at)));
-    // Cells twice the separation wide: the neighbours of a peak lie in at most four.
-    let cell = |index: usize| index / (2 * SEPARATION + 1);
-    let cells_near =
-        |index: usize| cell(index.saturating_sub(SEPARATION))..=cell(index + SEPARATION);
-    let mut kept: HashMap<(usize, usize), Vec<(usize, usize)>> = HashMap::new();
-    peaks.retain(
-        |&Peak {
-             at: (row, column), ..
-         }| {
-            let is_clear = cells_near(row)
-                .flat_map(|r| cells_near(column).map(move |c| (r, c)))
-                .filter_map(|key| kept.get(&key))
-                .flatten()
-                .all(|&(r, c)| {
-                    r.abs_diff(row).pow(2) + c.abs_diff(column).pow(2) > SEPARATION * SEPARATION
-                });
-            if is_clear {
-                kept.entry((cell(row), cell(column)))
-                    .or_default()
-                    .push((row, column));
-            }
-            is_clear
-        },
-    );
+    // Cells twice the reach wide: the neighbours of a peak lie in at most four.
+    let cell = |index: usize| index / (2 * reach + 1);
+    let cells_near = |index: usize| cell(index.saturating_sub(reach))..=cell(index + reach);
+    let mut kept: HashMap<_, Vec<(usize, usize, f32)>> = HashMap::new();
+    peaks.retain(|peak| {
+        let (row, column) = peak.at;
+        let is_hidden = cells_near(row)
+            .flat_map(|r| cells_near(column).map(move |c| (r, c)))
+            .filter_map(|key| kept.get(&key))
+            .flatten()
+            .any(|&(r, c, score)| {
+                r.abs_diff(row).pow(2) + c.abs_diff(column).pow(2) <= reach * reach
+                    && score >= peak.score + lead
+            });
+        if !is_hidden {
+            kept.entry((cell(row), cell(column)))
+                .or_default()
+                .push((row, column, peak.score));
+        }
+        !is_hidden
+    });
     peaks
 }
 

@@ -18,7 +18,7 @@ const FALSE_WEIGHT: f64 = 10.0;
 /// Ridge penalties: the score is nearly free, so the rest shrinks towards it.
 const SCORE_RIDGE: f64 = 0.3;
 const FEATURE_RIDGE: f64 = 10.0;
-const LIKENESS_RIDGE: f64 = 0.05;
+const LIKENESS_RIDGE: f64 = 0.1;
 /// The share of targets that are taken to resemble no example.
 const NOVEL_SHARE: f64 = 0.1;
 /// Standardised features are clipped here, so that an unseen kind of clutter cannot run away.
@@ -35,7 +35,8 @@ pub(crate) struct Ranker {
 struct Encoder {
     means: Array1<f64>,
     deviations: Array1<f64>,
-    prototypes: Array2<f64>,
+    /// Standardised features of hits, each with its sum of squares.
+    prototypes: Vec<(Array1<f64>, f64)>,
 }
 
 impl Encoder {
@@ -51,8 +52,8 @@ impl Encoder {
     /// A Gaussian kernel on the mean squared difference.
     fn likeness<'a>(&'a self, features: ArrayView1<'a, f64>) -> impl Iterator<Item = f64> + 'a {
         let own = features.dot(&features);
-        self.prototypes.rows().into_iter().map(move |prototype| {
-            let distance = own - 2.0 * prototype.dot(&features) + prototype.dot(&prototype);
+        self.prototypes.iter().map(move |(prototype, its_own)| {
+            let distance = own - 2.0 * prototype.dot(&features) + its_own;
             (-distance / features.len() as f64).exp()
         })
     }
@@ -68,7 +69,7 @@ impl Encoder {
 
     fn penalty(&self) -> Array2<f64> {
         let first_prototype = 2 + self.means.len();
-        let size = first_prototype + self.prototypes.nrows();
+        let size = first_prototype + self.prototypes.len();
         let mut penalty = Array2::from_diag(&Array1::from_shape_fn(size, |index| match index {
             0 => 1e-6,
             1 => SCORE_RIDGE,
@@ -76,8 +77,8 @@ impl Encoder {
             // Two prototypes may be identical.
             _ => 1e-3 * LIKENESS_RIDGE,
         }));
-        for (row, prototype) in (first_prototype..).zip(self.prototypes.rows()) {
-            for (column, likeness) in (first_prototype..).zip(self.likeness(prototype)) {
+        for (row, (prototype, _)) in (first_prototype..).zip(&self.prototypes) {
+            for (column, likeness) in (first_prototype..).zip(self.likeness(prototype.view())) {
                 penalty[(row, column)] += LIKENESS_RIDGE * likeness;
             }
         }
@@ -103,14 +104,12 @@ impl Ranker {
         let mut encoder = Encoder {
             means: features.sum_axis(Axis(0)) / peaks.len() as f64,
             deviations: features.std_axis(Axis(0), 0.0) + 1e-6,
-            prototypes: Array2::zeros((0, shape.1)),
+            prototypes: Vec::new(),
         };
         for hit in hits.iter().step_by(hits.len().div_ceil(MAX_PROTOTYPES)) {
             let prototype = encoder.standardise(hit);
-            encoder
-                .prototypes
-                .push_row(prototype.view())
-                .expect("equal lengths");
+            let squares = prototype.dot(&prototype);
+            encoder.prototypes.push((prototype, squares));
         }
         let penalty = encoder.penalty();
         let mut regressors = Array2::zeros((0, penalty.nrows()));

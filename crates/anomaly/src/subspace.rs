@@ -12,8 +12,8 @@ pub(crate) const CHIP_MARGIN: usize = wavelet::REACH + 1;
 
 /// For each wavelet layer, the leading singular vectors of the chips and their `mirrors`.
 ///
-/// `ranks` says how many for each layer. The part that `interference` spans is removed first. The vectors are orthonormal, and the
-/// first points the way of the mean chip.
+/// `ranks` says how many for each layer. The part that `interference` spans is removed first. The
+/// vectors are orthonormal, and the first points the way of the mean chip.
 pub(crate) fn learn(
     chips: &[Plane],
     mirrors: &[(isize, isize)],

@@ -1,6 +1,7 @@
 //! Runs a screen over a whole image, a tile at a time.
 
-use std::sync::{Mutex, PoisonError};
+use std::hint::black_box;
+use std::sync::{Mutex, Once, PoisonError};
 
 use ndarray::{Array2, s};
 use rayon::prelude::*;
@@ -28,6 +29,7 @@ pub(crate) fn sweep(
     refine: impl Fn(&mut Peak) + Sync,
     map: Option<&mut Array2<f32>>,
 ) -> Result<Sweep, Error> {
+    keep_freed_memory();
     let map = map.map(Mutex::new);
     let sweep_tile = |spans: (Span, Span)| {
         let Some(tile) = Tile::read(image, &spans, scale)? else {
@@ -61,6 +63,15 @@ pub(crate) fn sweep(
             all.searched_area += part.searched_area;
             Ok(all)
         })
+}
+
+/// glibc returns free memory to the system once there is twice as much as the largest block freed
+/// so far. Unless it has seen a large one, each tile's planes are faulted in anew, which takes a
+/// quarter of the time. The block is never touched, so it costs next to nothing anywhere.
+fn keep_freed_memory() {
+    const BLOCK_BYTES: usize = 30 << 20;
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| drop(black_box(Vec::<u8>::with_capacity(BLOCK_BYTES))));
 }
 
 /// A peak as a detection at the middle of its block of input pixels.

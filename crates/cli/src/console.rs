@@ -3,6 +3,10 @@
 use std::fmt::Display;
 use std::io::Write;
 
+pub fn note(text: impl Display) {
+    say("note", text);
+}
+
 pub fn warn(text: impl Display) {
     say("warning", text);
 }

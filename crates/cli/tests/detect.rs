@@ -326,10 +326,11 @@ fn places_the_wreck_of_a_real_swath_even_if_the_file_is_cut() {
     let swath = fs::read(data("xtf/scotsman-iver2.xtf")).unwrap();
     fs::write(folder.path("cut.xtf"), &swath[..swath.len() - 1000]).unwrap();
     let (csv, messages) = folder.run(&["cut.xtf", "--target-size", "300", "--all-peaks"], 0);
-    assert!(messages.contains("using the 460 whole pings"));
+    assert!(messages.contains("using its 460 whole pings"));
     let best: Vec<&str> = csv.lines().nth(1).unwrap().split(',').collect();
     let [ping, range_m] = [best[4], best[6]].map(|field| field.parse::<f64>().unwrap());
+    // The wreck spans pings 160 to 370, and a working pixel is 28 pings long.
     assert!(
-        best[5] == "starboard" && (160.0..380.0).contains(&ping) && (4.0..17.0).contains(&range_m)
+        best[5] == "starboard" && (132.0..398.0).contains(&ping) && (4.0..17.0).contains(&range_m)
     );
 }

@@ -8,8 +8,8 @@ use ndarray::Axis;
 
 use super::appearance::Appearance;
 use super::{Scan, Screen};
-use crate::correlate::leading_and_energy;
 use crate::plane::{Edge, MIRRORS, Plane, around, box_mean, mirror, shifted};
+use crate::projector::{Projection, Projector};
 use crate::tile::Tile;
 use crate::{Error, Interference, subspace, wavelet};
 
@@ -29,10 +29,10 @@ const LEAST_VARIANCE: f32 = 1e-6;
 /// `Σ |U′e|² / V` over the wavelet layers.
 pub(crate) struct Guarded {
     /// For each layer `U`, an orthonormal basis that is blind to offsets and slopes.
-    bases: Vec<Vec<Plane>>,
+    subspaces: Vec<Projector>,
     clutter: FieldModel,
-    /// Whether peaks get features for a ranker.
-    describes_peaks: bool,
+    /// Given examples, peaks get features for a ranker.
+    appearance: Option<Appearance>,
 }
 
 /// One wavelet layer's share of the statistic.
@@ -50,25 +50,30 @@ struct Layer {
 
 impl Guarded {
     pub fn learn(chips: &[Plane], generic_chips: &[Plane]) -> Result<Self, Error> {
-        /// The generic shapes weigh as much as this many examples. They fill the subspace when
-        /// examples are few, and fade when they are many.
-        const GENERIC_WEIGHT: f32 = 1.0;
+        /// The generic shapes weigh this share of the examples, and at least as much as one. They
+        /// fill the subspace when examples are few, and keep it open to poses that none shows.
+        const GENERIC_SHARE: f32 = 0.1;
         let energy = |chips: &[Plane]| chips.iter().map(|chip| chip.var(0.0)).sum::<f32>();
-        let gain = match chips.len() {
-            0 => 1.0,
-            count => {
-                (GENERIC_WEIGHT * energy(chips) / (count as f32 * energy(generic_chips))).sqrt()
+        let gain = match chips {
+            [] => 1.0,
+            _ => {
+                let share = GENERIC_SHARE.max(1.0 / chips.len() as f32);
+                (share * energy(chips) / energy(generic_chips)).sqrt()
             }
         };
         let mut all = chips.to_vec();
         all.extend(generic_chips.iter().map(|chip| chip * gain));
+        let bases = subspace::learn(&all, &MIRRORS, &RANKS, Interference::Plane)?;
         Ok(Self {
-            bases: subspace::learn(&all, &MIRRORS, &RANKS, Interference::Plane)?,
+            subspaces: bases
+                .iter()
+                .map(|basis| Projector::new(basis, WINDOW))
+                .collect(),
             // Fixed, not fitted: a fit would learn to follow the targets. The tiny ω keeps the
             // recursion from decaying into denormal numbers.
             clutter: FieldModel::isotropic(1e-9, 0.1, 0.375, &Lag::AXIAL)
                 .expect("a stationary model"),
-            describes_peaks: !chips.is_empty(),
+            appearance: (!chips.is_empty()).then(Appearance::new),
         })
     }
 
@@ -97,14 +102,14 @@ impl Guarded {
         greatest
     }
 
-    fn score_layer(&self, layer: Plane, basis: &[Plane], tile: &Tile) -> Layer {
+    fn score_layer(&self, layer: Plane, subspace: &Projector, tile: &Tile) -> Layer {
         let level = tile.local_mean(&layer, LEVEL_SIDE);
         let centred = layer - level;
         let power = centred.pow2();
         let regional = tile.local_mean(&power, REGION_SIDE);
         let floor = regional.mapv_into(|power| (REGIONAL_WEIGHT * power).max(LEAST_VARIANCE));
         let variance = self.guard_reading(&power, tile.mean(&power)) + &floor;
-        let [leading, energy] = leading_and_energy(&centred, basis, Edge::Replicate);
+        let Projection { leading, energy } = subspace.project(&centred);
         let statistic = energy / &variance;
         Layer {
             leading,
@@ -120,7 +125,7 @@ impl Layer {
     /// The layer's score, the sign and size of its leading shape, the window's energy and the
     /// subspace's share of it, and how far the clutter outside exceeds the region's.
     fn features(&self, at: (usize, usize)) -> [f32; 5] {
-        let window = around(&self.centred, at, WINDOW / 2, Edge::Replicate);
+        let window = around(&self.centred, at, WINDOW / 2, Edge::Reflect);
         let energy =
             window.flatten().dot(&window.flatten()) - window.sum().powi(2) / window.len() as f32;
         let energy = energy.max(0.0) / self.variance[at];
@@ -138,8 +143,8 @@ impl Screen for Guarded {
     fn scan(&self, tile: &Tile) -> Result<Scan, Error> {
         let layers: Vec<Layer> = (wavelet::layers(&tile.values, LEVELS)
             .into_iter()
-            .zip(&self.bases))
-        .map(|(layer, basis)| self.score_layer(layer, basis, tile))
+            .zip(&self.subspaces))
+        .map(|(layer, subspace)| self.score_layer(layer, subspace, tile))
         .collect();
         let total = layers
             .iter()
@@ -147,8 +152,7 @@ impl Screen for Guarded {
                 sum + &layer.statistic
             });
         let mut scan = Scan::new(total, tile);
-        if self.describes_peaks {
-            let appearance = Appearance::new();
+        if let Some(appearance) = &self.appearance {
             let approximation = &layers[2 * LEVELS];
             for peak in &mut scan.peaks {
                 peak.features = appearance.features(

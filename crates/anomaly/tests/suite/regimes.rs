@@ -1,7 +1,7 @@
 //! One default, on small targets in clustered clutter and on large bright ones.
 
 use garchkit_anomaly::{Detector, Example, Intensity, Method, Options, Outcome, Roc};
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2, s};
 
 use crate::{all_peaks, seabed, strong_clutter};
 
@@ -121,51 +121,28 @@ fn the_learned_threshold_gives_about_the_rate_asked_for() {
 }
 
 #[test]
-fn targets_on_the_seams_of_tiles_are_found_once() {
+fn a_target_on_a_seam_of_tiles_is_found_once_with_its_usual_score() {
     // Three tiles of 1,600 pixels, with seams at 1,600 and 3,200.
-    let centres = [
-        (100, 40),
-        (60, 1600),
-        (150, 1570),
-        (900, 1602),
-        (1597, 120),
-        (3200, 200),
-        (4770, 100),
-    ];
+    let rows = [1597, 3204];
+    let long = seabed((4800, 300), &rows.map(|row| (row, 150)), 5);
+    let detector = Detector::new(&Options::default()).unwrap();
     for is_transposed in [false, true] {
-        let centres: Vec<_> = centres
-            .into_iter()
-            .filter(|&(row, column)| {
-                if is_transposed {
-                    row < 280
-                } else {
-                    column < 280
-                }
-            })
-            .collect();
-        let example = seabed(
-            if is_transposed {
-                (300, 4800)
+        let scores = |image: ArrayView2<f32>| -> Vec<f64> {
+            let image = if is_transposed {
+                image.t()
             } else {
-                (4800, 300)
-            },
-            &centres,
-            5,
-        );
-        let detections = Detector::new(&Options::default())
-            .unwrap()
-            .detect(&example.image)
-            .unwrap();
-        let outcome = Outcome::new(&detections, &example.targets, 0.0);
-        assert_eq!(detections.len(), centres.len());
-        let scores: Vec<f64> = outcome
-            .target_scores
-            .into_iter()
-            .map(Option::unwrap)
-            .collect();
-        assert!(
-            scores.iter().all(|score| (score - scores[0]).abs() < 0.4),
-            "{scores:?}"
-        );
+                image.view()
+            };
+            let detections = detector.detect(&image).unwrap();
+            detections.iter().map(|found| found.score).collect()
+        };
+        let tiled = scores(long.image.view());
+        let mut alone = [1200, 2800].map(|top| scores(long.image.slice(s![top..top + 800, ..]))[0]);
+        alone.sort_by(|a, b| b.total_cmp(a));
+        assert_eq!(tiled.len(), rows.len());
+        for (tiled, alone) in tiled.into_iter().zip(alone) {
+            // The squares that give the regional power reach a little past a tile's margin.
+            assert!((tiled - alone).abs() < 0.05, "{tiled} against {alone}");
+        }
     }
 }

@@ -14,6 +14,7 @@ use garchkit_output::{IfExists, StagedFile};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+use crate::console;
 pub use args::Args;
 use job::{Input, Job};
 use listing::Listing;
@@ -68,18 +69,18 @@ fn prepare_detector(args: &Args) -> Result<Detector> {
     };
     let labelled = LabelledFolder::open(folder, args.channel_pair_index())?;
     for warning in &labelled.warnings {
-        eprintln!("warning: {warning}");
+        console::warn(warning);
     }
     let detector = Detector::learn(&labelled.examples, &args.options())
         .with_context(|| folder.display().to_string())?;
     let summary = detector.summary();
-    eprintln!(
+    console::note(format_args!(
         "learned from {} image(s): targets of {:.0} pixels, {} intensity, {} score",
         labelled.examples.len(),
         summary.target_size_px,
         summary.intensity,
         summary.statistic
-    );
+    ));
     Ok(detector)
 }
 
@@ -94,14 +95,14 @@ fn search_all(job: &Job, inputs: &[Input], is_json: bool, out: &mut dyn Write) -
             match result {
                 Ok(found) => {
                     for warning in &found.warnings {
-                        progress
-                            .suspend(|| eprintln!("warning: {}: {warning}", input.path.display()));
+                        let path = input.path.display();
+                        progress.suspend(|| console::warn(format_args!("{path}: {warning}")));
                     }
                     detections += found.rows.len();
                     listing.add(&input.name, &found)?;
                 }
                 Err(error) => {
-                    progress.suspend(|| eprintln!("error: {error:#}"));
+                    progress.suspend(|| console::complain(error));
                     failures += 1;
                 }
             }
@@ -111,10 +112,10 @@ fn search_all(job: &Job, inputs: &[Input], is_json: bool, out: &mut dyn Write) -
     listing.finish()?;
     progress.finish_and_clear();
     if failures < inputs.len() {
-        eprintln!(
-            "{detections} detection(s) in {} image(s)",
-            inputs.len() - failures
-        );
+        let images = inputs.len() - failures;
+        console::note(format_args!(
+            "{detections} detection(s) in {images} image(s)"
+        ));
     }
     Ok(failures)
 }

@@ -7,6 +7,7 @@ use garchkit_anomaly::{Intensity, Method, Options};
 use serde::{Deserialize, Serialize};
 
 use crate::source::Source;
+use crate::statistics::Bootstrap;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -103,7 +104,7 @@ impl Config {
         source.check_range(
             "bootstrap_resamples",
             self.bootstrap_resamples,
-            100..=100_000,
+            Bootstrap::RESAMPLE_LIMITS,
         )?;
         let options = self.options(Method::Default);
         options
