@@ -139,6 +139,13 @@ def check_agreement(command: str, benchmark: Vector, rng: np.random.Generator) -
     return passed
 
 
+def judge(ours: float, theirs: float) -> str:
+    """Say whether our log-likelihood is lower, equal or higher."""
+    if abs(ours - theirs) <= LIKELIHOOD_TOLERANCE * abs(theirs):
+        return "equal"
+    return "higher" if ours > theirs else "lower"
+
+
 def check_likelihoods(command: str, count: int, rng: np.random.Generator) -> bool:
     """Count the simulated series on which either program finds the higher likelihood."""
     models = [
@@ -155,16 +162,21 @@ def check_likelihoods(command: str, count: int, rng: np.random.Generator) -> boo
         kind, model = KINDS[case % len(KINDS)], models[case % len(models)]
         series = draw_series(rng, kind)
         ours = model.fit_with_garchkit(command, series)
-        theirs = model.in_arch(series).fit(disp="off", show_warning=False)
-        lead = (ours["log_likelihood"] - theirs.loglikelihood) / abs(theirs.loglikelihood)
-        persistence = theirs.params.filter(regex="alpha|beta").sum()
-        if lead >= -LIKELIHOOD_TOLERANCE:
-            tally["higher" if lead > LIKELIHOOD_TOLERANCE else "equal"] += 1
-        else:
-            tally["lower" if persistence <= 1 else "lower, but arch breaks its own constraint"] += 1
+        in_arch = model.in_arch(series)
+        theirs = in_arch.fit(disp="off", show_warning=False)
+        verdict = judge(ours["log_likelihood"], theirs.loglikelihood)
+        # arch's optimiser may end outside its own constraint, where the likelihood is higher.
+        weights = theirs.params.filter(regex="alpha|beta")
+        if verdict == "lower" and weights.sum() > 1:
+            allowed = theirs.params.copy()
+            allowed[weights.index] = weights / weights.sum()
+            if judge(ours["log_likelihood"], in_arch.fix(allowed).loglikelihood) != "lower":
+                verdict = "lower only while arch's persistence is over 1"
+        tally[verdict] += 1
+        if verdict.startswith("lower"):
+            lead = (ours["log_likelihood"] - theirs.loglikelihood) / abs(theirs.loglikelihood)
             print(
-                f"series {case} ({kind}, {len(series)} values; {model}): {lead:.1e}, at",
-                theirs.params.tolist(),
+                f"series {case} ({kind}; {model}): {lead:.1e}, at persistence {weights.sum():.6f}"
             )
         tally["not converged"] += not ours["converged"]
     print(f"Our log-likelihood against arch's on {count} series:", dict(tally))

@@ -12,6 +12,7 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 use garchkit_garch_model::Order;
 use garchkit_garch_model::series::{self, Diagnostics, Innovations, Mean, Specification, Start};
 
+use crate::console;
 use report::Report;
 use table::{Decimal, Request, Series};
 
@@ -92,14 +93,9 @@ pub fn run(args: Args) -> Result<()> {
         args.table.to_string_lossy()
     };
     let series = read_series(&args).with_context(|| source.to_string())?;
-    for note in &series.notes {
-        writeln!(io::stderr(), "note: {note}")?;
-    }
+    series.notes.iter().for_each(console::note);
     if !args.prices && looks_like_prices(&series.values) {
-        writeln!(
-            io::stderr(),
-            "warning: these values look like prices, not returns; if so, add --prices"
-        )?;
+        console::warn("these values look like prices, not returns; if so, add --prices");
     }
 
     let specification = Specification {
