@@ -11,6 +11,7 @@ use crate::report::Report;
 use crate::statistics::{Bootstrap, Comparison, compare};
 
 type Rows = [Row<Vec<Findings>>];
+type Lookup = dyn Fn(&Findings) -> Option<f64>;
 
 struct Measure {
     /// Its heading in `scores.csv`.
@@ -18,7 +19,7 @@ struct Measure {
     label: String,
     axis_label: &'static str,
     decimals: usize,
-    value: Box<dyn Fn(&Findings) -> Option<f64>>,
+    value: Box<Lookup>,
 }
 
 fn measures() -> Vec<Measure> {

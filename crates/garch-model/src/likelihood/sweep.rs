@@ -1,5 +1,11 @@
 //! One pass of the recursion over consecutive observations.
 
+#![allow(
+    clippy::needless_range_loop,
+    clippy::manual_memcpy,
+    reason = "counted loops unroll, which keeps the jets in registers"
+)]
+
 use fearless_simd::{dispatch, f64x8, mask64x8, prelude::*, u64x8};
 
 use super::density::{Family, Terms};

@@ -151,7 +151,7 @@ fn a_fit_reports_the_plain_likelihood_and_no_neighbour_beats_it() {
         let truth = model(weights[case % 4].0, weights[case % 4].1, innovations);
         let series = truth.simulate([41, 100, 333, 1000, 4001][case % 5], &mut rng(seed));
         let specification = Specification {
-            mean: if case % 7 == 0 {
+            mean: if case.is_multiple_of(7) {
                 Mean::Zero
             } else {
                 Mean::Constant
