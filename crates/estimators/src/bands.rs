@@ -101,27 +101,45 @@ impl BandMatrix {
     /// Writes the product with `input` to `output`, which is padded to whole vectors.
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, input: &[f32], output: &mut [f32]) {
-        let mut weights = &self.weights[..];
+        self.apply_each::<S, 1, 4>(simd, [input], [output]);
+    }
+
+    /// As [`BandMatrix::apply`], for `N` inputs in one pass over the weights. Each has `SUMS`
+    /// partial sums: four in all hide the latency of the additions.
+    #[inline(always)]
+    pub fn apply_each<S: Simd, const N: usize, const SUMS: usize>(
+        &self,
+        simd: S,
+        inputs: [&[f32]; N],
+        mut outputs: [&mut [f32]; N],
+    ) {
+        let mut weights = self.weights.as_chunks::<LANES>().0;
         for (block, run) in self.columns.iter().enumerate() {
             let ours;
-            (ours, weights) = weights.split_at(run.len() * LANES);
-            let (quads, rest) = input[run.clone()].as_chunks::<4>();
-            let (quad_weights, rest_weights) = ours.as_chunks::<{ 4 * LANES }>();
-            // Four sums hide the latency of the additions.
-            let mut sums = [splat(simd, 0.0); 4];
-            for (values, weights) in quads.iter().zip(quad_weights) {
-                for (index, sum) in sums.iter_mut().enumerate() {
-                    *sum = load(simd, weights, index * LANES).mul_add(values[index], *sum);
+            (ours, weights) = weights.split_at(run.len());
+            let mut values = inputs;
+            for values in &mut values {
+                *values = &values[run.start..][..ours.len()];
+            }
+            let (mut sums, whole) = ([[splat(simd, 0.0); SUMS]; N], ours.len() / SUMS * SUMS);
+            for first in (0..whole).step_by(SUMS) {
+                for (sums, values) in sums.iter_mut().zip(values) {
+                    let terms = ours[first..][..SUMS].iter().zip(&values[first..][..SUMS]);
+                    for (sum, (weights, &value)) in sums.iter_mut().zip(terms) {
+                        *sum = load(simd, weights, 0).mul_add(value, *sum);
+                    }
                 }
             }
-            for (&value, weights) in rest.iter().zip(rest_weights.chunks_exact(LANES)) {
-                sums[0] = load(simd, weights, 0).mul_add(value, sums[0]);
+            for ((sums, values), output) in sums.iter().zip(values).zip(&mut outputs) {
+                let mut total = sums[0];
+                for (weights, &value) in ours[whole..].iter().zip(&values[whole..]) {
+                    total = load(simd, weights, 0).mul_add(value, total);
+                }
+                for &sum in &sums[1..] {
+                    total += sum;
+                }
+                store(total, output, block * LANES);
             }
-            store(
-                (sums[0] + sums[1]) + (sums[2] + sums[3]),
-                output,
-                block * LANES,
-            );
         }
     }
 }

@@ -78,8 +78,11 @@ impl FeatureExtractor {
 
     #[inline(always)]
     fn measure<S: Simd>(&mut self, simd: S, power: &[f32], noise: &[f32]) {
-        self.band_mean.apply(simd, power, &mut self.band_power);
-        self.band_mean.apply(simd, noise, &mut self.band_noise);
+        self.band_mean.apply_each::<S, 2, 2>(
+            simd,
+            [power, noise],
+            [&mut self.band_power, &mut self.band_noise],
+        );
         let mut total = splat(simd, 0.0);
         for at in blocks(FINE_BANDS) {
             total += load(simd, &self.band_power, at);

@@ -61,10 +61,12 @@ impl Controls {
 
     /// Takes the network's outputs for a frame.
     pub fn spread(&mut self, outputs: &[f32]) {
+        let ([fine, coarse], [logits, others @ ..]) = (&self.spreads, &mut self.values);
+        let [band_logits, band_others @ ..] = CONTROL_RANGES.map(|range| &outputs[range]);
+        let others = others.each_mut().map(|values| &mut values[..]);
         dispatch!(level(), simd => {
-            for (control, (values, range)) in self.values.iter_mut().zip(CONTROL_RANGES).enumerate() {
-                self.spreads[control.min(1)].apply(simd, &outputs[range], values);
-            }
+            fine.apply(simd, band_logits, logits);
+            coarse.apply_each::<_, 4, 1>(simd, band_others, others);
         });
     }
 

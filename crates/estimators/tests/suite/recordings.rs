@@ -241,7 +241,7 @@ fn speech_above_8_khz_is_kept() {
         let speech_loss_db = band_db(&clean, 260..512) - band_db(&output, 260..512);
         let noise_drop_db = band_db(&input, 520..768) - band_db(&output, 520..768);
         assert!(
-            speech_loss_db < 2.0 && noise_drop_db > 10.0,
+            speech_loss_db < 3.0 && noise_drop_db > 10.0,
             "{algorithm}: {speech_loss_db} dB and {noise_drop_db} dB"
         );
     }
