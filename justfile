@@ -11,9 +11,10 @@ default:
 reproduce-table1 *options:
     {{ experiments }} run experiments/table1.toml "$@"
 
-# Every speech result of the paper and the slides
+# Every speech result of the paper and the slides, the ablation and the sweeps
 reproduce *options:
-    for name in table1 eight-algorithms figure1 phone-classes spectral-analysis priors decision-weight; do \
+    for name in table1 eight-algorithms figure1 phone-classes spectral-analysis priors decision-weight \
+        oracle-ablation snr-sweep overlap-sweep; do \
         {{ experiments }} run "experiments/$name.toml" "$@" || exit; \
     done
 
