@@ -56,7 +56,7 @@ fn passes_its_chi_squared_thresholds_at_about_their_rates() {
                 targets,
                 &interference,
             );
-            statistics.extend(map.unwrap().slice(s![3..-3, 3..-3]));
+            statistics.extend(map.unwrap().slice(s![3..125, 3..125]));
         }
         for nominal in [0.01, 0.001] {
             let threshold = ChiSquared::new(targets.len() as f64)
