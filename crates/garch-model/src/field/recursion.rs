@@ -31,7 +31,7 @@ pub(super) fn add_lagged<T: NdFloat>(
 pub(super) fn feed_back<T: NdFloat>(values: &mut Array3<T>, terms: &[Term], border: T) {
     let (layers, rows, columns) = values.dim();
     let values = values.as_slice_mut().expect("standard layout");
-    let (same_row, earlier_rows): (Vec<(Lag, T)>, Vec<(Lag, T)>) = terms
+    let (same_row, earlier_rows): (Vec<(Lag, T)>, Vec<_>) = terms
         .iter()
         .map(|term| (term.lag, cast(term.garch)))
         .partition(|(lag, _)| lag.layers == 0 && lag.rows == 0);
