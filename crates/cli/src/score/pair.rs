@@ -64,30 +64,29 @@ impl Scorer {
             );
         }
         let (rate_hz, len) = self.common_rate_and_len(&clean, &processed, &mut warnings)?;
-        let channel = |audio: &Audio, index: usize| {
-            let mut samples = audio.channel(index.min(audio.spec.channels - 1));
-            if audio.spec.sample_rate_hz != rate_hz {
-                samples = resample(&samples, audio.spec.sample_rate_hz, rate_hz)?;
-            }
-            samples.truncate(len);
-            anyhow::Ok(samples)
-        };
+        let live = channels_to_score(&clean, &processed, &mut warnings)?;
+        let clean = separate_channels(clean, rate_hz, len)?;
+        let processed = separate_channels(processed, rate_hz, len)?;
+        let clean_count = clean.len();
 
-        let channels = channels_to_score(&clean, &processed, &mut warnings)?;
         let mut means: Vec<Result<f64, Error>> = vec![Ok(0.0); self.metrics.len()];
         let mut lag = None;
-        for &index in &channels {
-            let reference = Reference::new(channel(&clean, index)?, rate_hz)?;
-            let samples = channel(&processed, index)?;
-            let comparison = reference.compare(&samples)?;
-            lag = lag.or_else(|| comparison.evident_lag());
-            means
-                .par_iter_mut()
-                .zip(&self.metrics)
-                .for_each(|(mean, &metric)| {
-                    let add = |mean| Ok(mean + comparison.score(metric)? / channels.len() as f64);
-                    *mean = mean.clone().and_then(add);
-                });
+        for (clean_index, samples) in clean.into_iter().enumerate() {
+            let reference = Reference::new(samples, rate_hz)?;
+            for index in live
+                .iter()
+                .filter(|&index| index % clean_count == clean_index)
+            {
+                let comparison = reference.compare(&processed[index % processed.len()])?;
+                lag = lag.or_else(|| comparison.evident_lag());
+                means
+                    .par_iter_mut()
+                    .zip(&self.metrics)
+                    .for_each(|(mean, &metric)| {
+                        let add = |mean| Ok(mean + comparison.score(metric)? / live.len() as f64);
+                        *mean = mean.clone().and_then(add);
+                    });
+            }
         }
 
         warnings.extend(lag.map(|lag| {
@@ -142,6 +141,22 @@ impl Scorer {
         );
         Ok((rate_hz, clean_len.min(processed_len) as usize))
     }
+}
+
+/// The first `len` samples of each channel at `rate_hz`. Mono audio at that rate is not copied.
+fn separate_channels(audio: Audio, rate_hz: u32, len: usize) -> anyhow::Result<Vec<Vec<f32>>> {
+    let spec = audio.spec;
+    let mut channels = match spec.channels {
+        1 => vec![audio.samples],
+        count => (0..count).map(|index| audio.channel(index)).collect(),
+    };
+    for samples in &mut channels {
+        if spec.sample_rate_hz != rate_hz {
+            *samples = resample(samples, spec.sample_rate_hz, rate_hz)?;
+        }
+        samples.truncate(len);
+    }
+    Ok(channels)
 }
 
 /// The channels with clean sound. A mono file stands for every channel of the other.
