@@ -23,8 +23,6 @@ from jobs import INTERFACES, NEEDS, Catalogue, Job, Peer, is_installed
 from measure import GNU_TIME, Cost, Program, RunError, measure, run_once
 from tables import Results, Row
 
-PACKAGES = " ".join(f"-p garchkit-{name}" for name in ("cli", "experiments", "ladspa", "bench"))
-BUILD = f"cargo build --release {PACKAGES}"
 WHOLE_RUN_FILE = REPOSITORY / "results" / "speed.md"
 
 
@@ -107,7 +105,7 @@ def parse_arguments() -> argparse.Namespace:
     except re.error as error:
         parser.error(f"the rows are no regular expression: {error}")
     if not (arguments.builds / "garchkit-bench").exists():
-        parser.error(f"{arguments.builds} has no garchkit-bench; first run: {BUILD}")
+        parser.error(f"{arguments.builds} has no garchkit-bench; `just bench` builds it")
     if not shutil.which(GNU_TIME):
         parser.error(f"peak memory is read by GNU time, and no `{GNU_TIME}` program is installed")
     if arguments.out and not arguments.out.parent.is_dir():

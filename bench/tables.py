@@ -17,7 +17,7 @@ LIVE_COLUMNS = {
     "median_s": "Median (µs)",
     "permille_s": "99.9% (µs)",
     "slowest_s": "Slowest (µs)",
-    "slowest_twice_s": "Slowest in both passes (µs)",
+    "own_slowest_s": "Own slowest (µs)",
 }
 
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use cpu_time::ProcessTime;
+use cpu_time::{ProcessTime, ThreadTime};
 use garchkit_anomaly::{Detector, Method};
 use garchkit_estimators::{Algorithm, Enhancer, Options};
 use garchkit_garch_model::series;
@@ -145,36 +145,33 @@ fn least_cpu_s<T>(mut call: impl FnMut() -> Result<T>) -> Result<Value> {
 }
 
 /// The time of a block by the wall clock, which also counts whatever else the system ran meanwhile.
-/// That seldom strikes the same block twice, so a second pass shows what is the enhancer's own.
+/// CPU time still counts interrupts, but they seldom strike the same block in two passes.
 fn live_stream(samples: &[f32], rate_hz: u32, options: &Options) -> Result<Value> {
     let mut block = vec![0.0; (rate_hz * LIVE_BLOCK_MS / 1000) as usize];
     ensure!(
         samples.len() >= block.len(),
         "the recording is shorter than a block"
     );
-    let mut pass = || -> Result<Vec<Duration>> {
+    let mut pass = || -> Result<(Vec<Duration>, Vec<Duration>)> {
         let mut enhancer = Enhancer::new(rate_hz, 1, options)?;
         let blocks = samples.chunks_exact(block.len()).cycle();
         let time = |input| {
             block.copy_from_slice(input);
-            let start = Instant::now();
+            let (cpu, wall) = (ThreadTime::now(), Instant::now());
             enhancer.process(black_box(&mut block));
-            start.elapsed()
+            (wall.elapsed(), cpu.elapsed())
         };
-        Ok(blocks.take(LIVE_BLOCK_COUNT).map(time).collect())
+        Ok(blocks.take(LIVE_BLOCK_COUNT).map(time).unzip())
     };
-    let (mut times, again) = (pass()?, pass()?);
-    let slowest_twice = times
-        .iter()
-        .zip(again)
-        .map(|(&first, second)| first.min(second))
-        .max();
+    let ((mut times, first_cpu), (_, second_cpu)) = (pass()?, pass()?);
+    let own_times = first_cpu.into_iter().zip(second_cpu);
+    let own_slowest = own_times.map(|(first, second)| first.min(second)).max();
     times.sort();
     let quantile_s = |share: f64| times[(share * (times.len() - 1) as f64) as usize].as_secs_f64();
     Ok(json!({
         "median_s": quantile_s(0.5),
         "permille_s": quantile_s(0.999),
         "slowest_s": quantile_s(1.0),
-        "slowest_twice_s": slowest_twice.map(|time| time.as_secs_f64()),
+        "own_slowest_s": own_slowest.map(|time| time.as_secs_f64()),
     }))
 }
