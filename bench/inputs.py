@@ -47,7 +47,7 @@ def returns(count: int) -> Samples:
     for innovation in np.random.default_rng(2).normal(size=count).tolist():
         values.append(math.sqrt(variance) * innovation)
         variance = 0.02 + 0.1 * values[-1] ** 2 + 0.88 * variance
-    return np.round(np.array(values) + 0.01, 6)
+    return np.asarray(np.round(np.array(values) + 0.01, 6))
 
 
 def seabed(side_px: int) -> NDArray[np.uint8]:
