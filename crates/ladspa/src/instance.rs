@@ -96,10 +96,10 @@ pub(crate) unsafe extern "C" fn run<const CHANNELS: usize>(handle: *mut c_void, 
         let piece = &mut instance.piece[..PIECE_FRAMES.min(frames - start)];
         for (channel, input) in instance.inputs.into_iter().enumerate() {
             for (index, frame) in piece.iter_mut().enumerate() {
-                // SAFETY: a connected audio port holds `frames` samples.
                 frame[channel] = if input.is_null() {
                     0.0
                 } else {
+                    // SAFETY: a connected audio port holds `frames` samples.
                     unsafe { input.add(start + index).read() }
                 };
             }
