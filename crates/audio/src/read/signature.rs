@@ -36,7 +36,10 @@ impl Opening {
                 return Ok(Self { bytes, tag_bytes });
             };
             let held = bytes.drain(..bytes.len().min(size as usize)).len() as u64;
-            tag_bytes += held + io::copy(&mut source.take(size - held), &mut io::sink())?;
+            if held + io::copy(&mut source.take(size - held), &mut io::sink())? < size {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+            tag_bytes += size;
         }
     }
 
