@@ -42,7 +42,10 @@ fn a_bad_model_is_named_with_its_cause_before_any_work() {
         ("in.wav", "in.wav: this is not a garchkit model"),
         ("cut.gkm", "cut.gkm: the model file is cut short"),
         ("flipped.gkm", "flipped.gkm: the model file is damaged"),
-        ("huge.gkm", "huge.gkm: the model file is longer than"),
+        (
+            "huge.gkm",
+            "huge.gkm: the model file is cut short or has grown",
+        ),
         (
             "whole.gkm -a dd-gaussian-lsa",
             "for the `steered` algorithm",

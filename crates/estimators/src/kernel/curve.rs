@@ -34,14 +34,25 @@ impl<const N: usize> Curve<N> {
         }))
     }
 
-    /// Clenshaw's recurrence.
+    /// Several curves at one t, by Clenshaw's recurrence. Run together, they hide its latency.
     #[inline(always)]
-    pub fn at<S: Simd>(&self, t: F32s<S>) -> F32s<S> {
-        let twice_z = t.mul_add(4.0, -2.0);
-        let (mut next, mut after) = (splat(t.simd, self.0[N - 1]), splat(t.simd, 0.0));
-        for degree in (1..N - 1).rev() {
-            (next, after) = (twice_z.mul_add(next, self.0[degree] - after), next);
+    pub fn each_at<S: Simd, const CURVES: usize>(
+        curves: [&Self; CURVES],
+        t: F32s<S>,
+    ) -> [F32s<S>; CURVES] {
+        let (twice_z, zero) = (t.mul_add(4.0, -2.0), splat(t.simd, 0.0));
+        let (mut next, mut after) = ([zero; CURVES], [zero; CURVES]);
+        for (next, curve) in next.iter_mut().zip(curves) {
+            *next = splat(t.simd, curve.0[N - 1]);
         }
-        (twice_z * 0.5).mul_add(next, self.0[0] - after)
+        for degree in (1..N - 1).rev() {
+            for ((next, after), curve) in next.iter_mut().zip(&mut after).zip(curves) {
+                (*next, *after) = (twice_z.mul_add(*next, curve.0[degree] - *after), *next);
+            }
+        }
+        for ((next, after), curve) in next.iter_mut().zip(after).zip(curves) {
+            *next = (twice_z * 0.5).mul_add(*next, curve.0[0] - after);
+        }
+        next
     }
 }

@@ -48,6 +48,7 @@ impl AmplitudeGain {
     pub(super) fn gain<S: Simd>(&self, xi: F32s<S>, gamma: F32s<S>) -> F32s<S> {
         let g = wiener(xi);
         let v = (g * gamma).max(MIN_RATIO);
-        g * (self.0.at(compress(v)) / v + 1.0).sqrt()
+        let [rest] = Curve::each_at([&self.0], compress(v));
+        g * (rest / v + 1.0).sqrt()
     }
 }

@@ -41,14 +41,16 @@ impl SuperGaussian {
         let positive = |order: usize| {
             let power = shape - 1.0 + order as f64;
             Curve::interpolate(|c, t| {
-                let integrand = |x: f64| x.powf(power) * (-x * (x + 2.0 * c)).exp();
+                let integrand =
+                    |x: f64| x.sqrt().powi((2.0 * power) as i32) * (-x * (x + 2.0 * c)).exp();
                 integrate(integrand, 0.0, (22.0 / c).min(6.5)) / t.powf(power + 1.0)
             })
         };
         let negative = |order: usize| {
             let power = shape - 1.0 + order as f64;
             Curve::interpolate(|c, t| {
-                let integrand = |x: f64| x.powf(power) * (-(x - c).powi(2)).exp();
+                let integrand =
+                    |x: f64| x.sqrt().powi((2.0 * power) as i32) * (-(x - c).powi(2)).exp();
                 integrate(integrand, (c - 6.5).max(0.0), c + 6.5) * t.powf(power)
             })
         };
@@ -79,17 +81,19 @@ impl SuperGaussian {
         let (near_t, far_t) = (compress(near_c.abs()), compress(half_rate + part));
         let near_inverse = one / near_t;
 
-        let mut near_mass = self.positive[0].at(near_t);
-        let mut near_moment = self.positive[ORDER].at(near_t) * power::<S, ORDER>(near_t);
+        let positive = [&self.positive[0], &self.positive[ORDER]];
+        let [mut near_mass, near_moment] = Curve::each_at(positive, near_t);
+        let mut near_moment = near_moment * power::<S, ORDER>(near_t);
         let mut far_weight = far_t * near_inverse;
         if self.half_shape {
             far_weight = far_weight.sqrt();
         }
         let past_prior = near_c.simd_lt(0.0);
         if past_prior.any_true() {
-            let moment = self.negative[ORDER].at(near_t) * power::<S, ORDER>(near_inverse);
+            let [mass, moment] = Curve::each_at([&self.negative[0], &self.negative[ORDER]], near_t);
+            let moment = moment * power::<S, ORDER>(near_inverse);
             near_moment = past_prior.select(moment, near_moment);
-            near_mass = past_prior.select(self.negative[0].at(near_t), near_mass);
+            near_mass = past_prior.select(mass, near_mass);
             // Cut off at e⁻³⁰, far below rounding, so that no product turns denormal.
             let decay = exp(-(near_c * near_c).min(30.0));
             let decay = if self.half_shape {
@@ -99,8 +103,9 @@ impl SuperGaussian {
             };
             far_weight *= past_prior.select(decay, one);
         }
-        let far_mass = far_weight * self.positive[0].at(far_t);
-        let far_moment = far_weight * self.positive[ORDER].at(far_t) * power::<S, ORDER>(far_t);
+        let [far_mass, far_moment] = Curve::each_at(positive, far_t);
+        let far_mass = far_weight * far_mass;
+        let far_moment = far_weight * far_moment * power::<S, ORDER>(far_t);
         let moment = if ORDER == 1 {
             near_moment - far_moment
         } else {
@@ -118,10 +123,16 @@ fn power<S: Simd, const ORDER: usize>(x: F32s<S>) -> F32s<S> {
 /// Tanh-sinh quadrature, which copes with the Gamma prior's singularity at `from`.
 fn integrate(integrand: impl Fn(f64) -> f64, from: f64, to: f64) -> f64 {
     const STEP: f64 = 1.0 / 24.0;
-    let terms = (-84..=84).map(|node| {
-        let s = f64::from(node) * STEP;
-        let share = 1.0 / (1.0 + (-PI * s.sinh()).exp());
-        integrand(from + (to - from) * share) * PI * s.cosh() * share * (1.0 - share)
+    /// Each node's share of the way, and its weight.
+    static NODES: LazyLock<[(f64, f64); 169]> = LazyLock::new(|| {
+        array::from_fn(|node| {
+            let s = (node as f64 - 84.0) * STEP;
+            let share = 1.0 / (1.0 + (-PI * s.sinh()).exp());
+            (share, STEP * PI * s.cosh() * share * (1.0 - share))
+        })
     });
-    terms.sum::<f64>() * STEP * (to - from)
+    let terms = NODES
+        .iter()
+        .map(|(share, weight)| integrand(from + (to - from) * share) * weight);
+    terms.sum::<f64>() * (to - from)
 }

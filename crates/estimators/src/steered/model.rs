@@ -31,8 +31,8 @@ pub enum ModelError {
     )]
     Version(u32),
     /// There are too few or too many.
-    #[error("the model file is cut short or has grown: it has {0} bytes, not {len}", len = Model::FILE_LEN)]
-    Length(usize),
+    #[error("the model file is cut short or has grown: a whole one has {len} bytes", len = Model::FILE_LEN)]
+    Length,
     /// The checksum is wrong, or a weight is not a usable number.
     #[error("the model file is damaged")]
     Damaged,
@@ -80,15 +80,13 @@ impl Model {
     /// Reads the contents of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
         let after_magic = bytes.strip_prefix(MAGIC).ok_or(ModelError::Foreign)?;
-        let (version, mut rest) = after_magic
-            .split_first_chunk()
-            .ok_or(ModelError::Length(bytes.len()))?;
+        let (version, mut rest) = after_magic.split_first_chunk().ok_or(ModelError::Length)?;
         match u32::from_le_bytes(*version) {
             FORMAT_VERSION => {}
             other => return Err(ModelError::Version(other)),
         }
         if bytes.len() != Self::FILE_LEN {
-            return Err(ModelError::Length(bytes.len()));
+            return Err(ModelError::Length);
         }
         let mut take = |len| rest.split_off(..len).expect("the length was checked");
         let floats =

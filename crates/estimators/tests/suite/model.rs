@@ -22,8 +22,8 @@ fn a_cut_damaged_or_foreign_file_is_refused() {
     let cases = [
         (Vec::new(), ModelError::Foreign),
         (b"RIFF....WAVEfmt ".to_vec(), ModelError::Foreign),
-        (SHIPPED[..10].to_vec(), ModelError::Length(10)),
-        (SHIPPED[..5_000].to_vec(), ModelError::Length(5_000)),
+        (SHIPPED[..10].to_vec(), ModelError::Length),
+        (SHIPPED[..5_000].to_vec(), ModelError::Length),
         (changed(8), ModelError::Version(3)),
         (changed(100_000), ModelError::Damaged),
     ];
