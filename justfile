@@ -11,10 +11,10 @@ default:
 reproduce-table1 *options:
     {{ experiments }} run experiments/table1.toml "$@"
 
-# Every speech result of the paper and the slides, the ablation and the sweeps
+# Every speech result of the paper and the slides, the ablation, the sweeps and the richer models
 reproduce *options:
     for name in table1 eight-algorithms figure1 phone-classes spectral-analysis priors decision-weight \
-        oracle-ablation snr-sweep overlap-sweep; do \
+        oracle-ablation snr-sweep overlap-sweep model-order; do \
         {{ experiments }} run "experiments/$name.toml" "$@" || exit; \
     done
 
