@@ -29,7 +29,7 @@ fn settings(steps: u32) -> Settings {
     Settings {
         steps,
         mixtures: 2,
-        learning_rate: 0.02,
+        learning_rate: 0.01,
         weight_decay: 0.05,
         seed: 1,
         no_recursion: false,
@@ -160,12 +160,12 @@ fn training_lowers_the_loss_and_the_control_ignores_the_recursion() {
     let mut trainer = Trainer::new(
         &Settings {
             no_recursion: true,
-            ..settings(40)
+            ..settings(120)
         },
         corpus.size(),
     );
     let before = batch.differentiate(&trainer.weights, false);
-    for _ in 0..40 {
+    for _ in 0..120 {
         trainer.advance(&mixer).unwrap();
     }
     let after = batch.differentiate(&trainer.weights, false);
