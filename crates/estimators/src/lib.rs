@@ -62,5 +62,5 @@ pub use spectrogram::{Knowledge, ParameterSource, PresenceSource, Trace, estimat
 pub use steered::{Model, ModelError};
 pub use stream::{
     AlignedEnhancer, DEFAULT_MAX_ATTENUATION_DB, Enhancer, MAX_CHANNELS, Options, RATES_HZ, Start,
-    enhance, enhancer_framing,
+    enhance, enhancer_framing, require_finite,
 };

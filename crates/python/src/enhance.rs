@@ -1,11 +1,11 @@
 //! Blind enhancement. Samples are converted a piece at a time, while they are in the cache.
 
-use garchkit_estimators::{Algorithm, AlignedEnhancer, Model, Options, Start};
+use garchkit_estimators::{Algorithm, AlignedEnhancer, Model, Options, Start, require_finite};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::sample::{Sample, Samples, load, require_finite, store, with_slice};
+use crate::sample::{Sample, Samples, load, store, with_slice};
 use crate::{choice, natural, refusal};
 
 const PIECE_LEN: usize = 4_096;
@@ -80,7 +80,7 @@ fn enhance_into<T: Sample>(
     let (mut written, mut clipped) = (0, 0);
     for (index, piece) in input.chunks(PIECE_LEN).enumerate() {
         load(piece, &mut floats);
-        require_finite(&floats, index * PIECE_LEN, channels)?;
+        require_finite(&floats, index * PIECE_LEN, channels).map_err(refusal)?;
         enhancer.push(&floats, &mut ready);
         clipped += store(&ready, &mut output[written..]);
         written += ready.len();

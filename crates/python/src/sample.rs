@@ -99,20 +99,3 @@ pub fn load<T: Sample>(piece: &[T], floats: &mut Vec<f32>) {
     floats.clear();
     floats.extend(piece.iter().map(|sample| sample.to_float()));
 }
-
-/// Refuses a NaN or an infinity in `floats`, which begin `offset` samples into interleaved audio.
-pub fn require_finite(floats: &[f32], offset: usize, channels: usize) -> PyResult<()> {
-    if floats
-        .iter()
-        .fold(true, |all, value| all & value.is_finite())
-    {
-        return Ok(());
-    }
-    let index = floats.iter().take_while(|value| value.is_finite()).count();
-    let (sample, channel) = ((offset + index) / channels, (offset + index) % channels);
-    Err(crate::refusal(garchkit_estimators::Error::NotFinite {
-        sample,
-        channel,
-        value: floats[index],
-    }))
-}

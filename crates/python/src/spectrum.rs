@@ -1,13 +1,13 @@
 //! The STFT, and what the estimators compute in each of its bins.
 
-use garchkit_estimators::{Algorithm, Knowledge, PresenceSource};
+use garchkit_estimators::{Algorithm, Knowledge, PresenceSource, require_finite};
 use garchkit_stft::Complex32;
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::sample::{Samples, require_finite};
+use crate::sample::Samples;
 use crate::{choice, natural, refusal};
 
 #[pyclass(frozen, module = "garchkit._native")]
@@ -32,7 +32,7 @@ impl Framing {
         samples: Samples,
     ) -> PyResult<Bound<'py, PyArray2<Complex32>>> {
         let signal = samples.to_floats()?;
-        require_finite(&signal, 0, 1)?;
+        require_finite(&signal, 0, 1).map_err(refusal)?;
         // A failed allocation in Rust would end the interpreter.
         let count = self
             .0

@@ -2,18 +2,18 @@
 
 mod before_after;
 mod folder;
-mod model;
 mod noise;
 mod place;
 mod recording;
 
+use std::fs::File;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use garchkit_audio::Container;
-use garchkit_estimators::{Algorithm, DEFAULT_MAX_ATTENUATION_DB, Error, Options};
+use garchkit_estimators::{Algorithm, DEFAULT_MAX_ATTENUATION_DB, Error, Model, Options};
 use garchkit_output::IfExists;
 
 use crate::console::warn;
@@ -82,7 +82,7 @@ pub fn run(args: Args) -> Result<()> {
         options: Options {
             algorithm: args.algorithm,
             max_attenuation_db: args.max_attenuation,
-            model: args.model.as_deref().map(model::read).transpose()?,
+            model: args.model.as_deref().map(read_model).transpose()?,
         },
         noise_hint: match (&args.noise, args.noise_range) {
             (Some(path), _) => NoiseHint::from_file(path)?,
@@ -131,6 +131,12 @@ pub fn run(args: Args) -> Result<()> {
         .iter()
         .for_each(warn);
     Ok(())
+}
+
+fn read_model(path: &Path) -> Result<Model> {
+    File::open(path)
+        .and_then(Model::read)
+        .with_context(|| path.display().to_string())
 }
 
 fn parse_attenuation(text: &str) -> Result<f32, &'static str> {

@@ -6,6 +6,7 @@
 
 use std::{
     fmt,
+    io::{self, Read},
     sync::{Arc, LazyLock},
 };
 
@@ -75,6 +76,15 @@ impl Model {
         Self(Arc::new(
             layers.map(|(weights, biases)| Dense::quantise(weights, biases)),
         ))
+    }
+
+    /// Reads a model file, and no further than a model can reach, however long the file. If it is
+    /// no model, the error holds a [`ModelError`].
+    pub fn read(file: impl Read) -> io::Result<Self> {
+        let mut bytes = Vec::new();
+        file.take(Self::FILE_LEN as u64 + 1)
+            .read_to_end(&mut bytes)?;
+        Self::from_bytes(&bytes).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
     }
 
     /// Reads the contents of a model file.

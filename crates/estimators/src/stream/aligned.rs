@@ -5,6 +5,9 @@ use crate::{Enhancer, Error, Options};
 /// How much of a recording is heard before any of it is cleaned.
 pub const OPENING_SECONDS: f32 = 1.5;
 
+/// So many samples stay in the cache from one pass over them to the next.
+const PIECE_LEN: usize = 4_096;
+
 /// How the enhancer first learns the noise.
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Start<'a> {
@@ -101,7 +104,7 @@ impl AlignedEnhancer {
     fn emit(&mut self, input: &[f32], output: &mut Vec<f32>) {
         self.samples_pushed += input.len();
         // In pieces, so that each is still in the cache when it is processed.
-        for piece in input.chunks(4_096) {
+        for piece in input.chunks(PIECE_LEN) {
             let start = output.len();
             output.extend_from_slice(piece);
             self.enhancer.process(&mut output[start..]);
@@ -134,26 +137,28 @@ impl AlignedEnhancer {
             });
         }
         let mut output = Vec::with_capacity(samples.len() + self.delay);
-        for piece in samples.chunks(4_096) {
-            // The fold vectorises, and a search does not.
-            if !piece
-                .iter()
-                .fold(true, |finite, sample| finite & sample.is_finite())
-            {
-                let index = samples
-                    .iter()
-                    .take_while(|sample| sample.is_finite())
-                    .count();
-                let (sample, channel) = (index / channels, index % channels);
-                return Err(Error::NotFinite {
-                    sample,
-                    channel,
-                    value: samples[index],
-                });
-            }
+        for (index, piece) in samples.chunks(PIECE_LEN).enumerate() {
+            require_finite(piece, index * PIECE_LEN, channels)?;
             self.push(piece, &mut output);
         }
         self.finish(&mut output);
         Ok(output)
     }
+}
+
+/// Refuses a NaN or an infinity in `piece`, which begins `offset` samples into interleaved audio.
+pub fn require_finite(piece: &[f32], offset: usize, channels: usize) -> Result<(), Error> {
+    // The fold vectorises, and a search does not.
+    if piece
+        .iter()
+        .fold(true, |finite, sample| finite & sample.is_finite())
+    {
+        return Ok(());
+    }
+    let index = piece.iter().take_while(|sample| sample.is_finite()).count();
+    Err(Error::NotFinite {
+        sample: (offset + index) / channels,
+        channel: (offset + index) % channels,
+        value: piece[index],
+    })
 }

@@ -6,6 +6,6 @@ mod enhancer;
 mod gains;
 mod options;
 
-pub use aligned::{AlignedEnhancer, OPENING_SECONDS, Start, enhance};
+pub use aligned::{AlignedEnhancer, OPENING_SECONDS, Start, enhance, require_finite};
 pub use enhancer::Enhancer;
 pub use options::{DEFAULT_MAX_ATTENUATION_DB, MAX_CHANNELS, Options, RATES_HZ, enhancer_framing};

@@ -38,9 +38,9 @@ impl Plan {
             .map(|name| name.load(source));
         let read_model = |path: &PathBuf| -> Result<Model> {
             let path = source.resolve(path);
-            let bytes =
-                fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-            Ok(Model::from_bytes(&bytes)?)
+            let file =
+                fs::File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            Ok(Model::read(file)?)
         };
         let model = config.steered_model.as_ref().map(read_model).transpose();
         let steered_model = model.map_err(|cause| source.invalid("steered_model", cause))?;
