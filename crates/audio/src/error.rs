@@ -27,10 +27,13 @@ pub enum Error {
     /// The input holds no bytes.
     #[error("it is empty, without even a header")]
     Empty,
-    /// The content is in none of the formats that are read.
+    /// The content is not recognisably a recording.
     #[error("not WAV, FLAC, NIST SPHERE, MP3, Ogg Vorbis or M4A audio")]
     UnknownFormat,
-    /// The named encoding was recognised, and is not handled.
+    /// The content is a video, or another container, that holds no sound.
+    #[error("it has no sound track")]
+    NoAudioTrack,
+    /// The named format or encoding was recognised, and is not handled.
     #[error("{0} is not supported")]
     Unsupported(String),
     /// The content breaks the rules of its format.

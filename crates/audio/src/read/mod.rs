@@ -1,6 +1,7 @@
 //! Reading audio of any supported format, from a file or a pipe.
 
 mod compressed;
+mod foreign;
 mod id3;
 mod mp4_edit;
 mod open;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use super::foreign::{self, Foreign};
 use super::id3;
 use crate::{Error, Result};
 
@@ -26,6 +27,8 @@ pub(crate) struct Opening {
 impl Opening {
     /// Enough for every signature, and for the place where FLAC states its shape.
     const LEN: usize = 26;
+    /// What is looked at when there is no such signature.
+    const LONG_LEN: u64 = 1 << 16;
 
     pub(crate) fn read(source: &mut impl Read) -> io::Result<Self> {
         let (mut bytes, mut tag_bytes) = (Vec::with_capacity(2 * Self::LEN), 0);
@@ -33,6 +36,9 @@ impl Opening {
             let missing = Self::LEN - bytes.len();
             source.take(missing as u64).read_to_end(&mut bytes)?;
             let Some(size) = id3::leading_tag_bytes(&bytes) else {
+                if marked(&bytes).is_none() {
+                    source.take(Self::LONG_LEN).read_to_end(&mut bytes)?;
+                }
                 return Ok(Self { bytes, tag_bytes });
             };
             let held = bytes.drain(..bytes.len().min(size as usize)).len() as u64;
@@ -44,25 +50,33 @@ impl Opening {
     }
 
     pub(crate) fn signature(&self) -> Result<Signature> {
-        let unsupported = |name: &str| Err(Error::Unsupported(name.to_owned()));
-        let word = |index: usize| self.bytes.get(4 * index..4 * index + 4).unwrap_or_default();
-        match (word(0), word(1), word(2)) {
-            (b"RIFF" | b"RIFX" | b"RF64" | b"BW64", _, b"WAVE" | []) => Ok(Signature::Wav),
-            (b"NIST", ..) => Ok(Signature::Sphere),
-            (b"fLaC", ..) => Ok(Signature::Flac),
-            (b"OggS", ..) => Ok(Signature::Ogg),
-            (_, b"ftyp", _) => Ok(Signature::Mp4),
-            ([0xFF, 0xE0..=0xFD, ..], ..) => Ok(Signature::Mpeg),
-            (b"FORM", _, b"AIFF" | b"AIFC") => unsupported("AIFF"),
-            (b"riff", ..) => unsupported("Wave64"),
-            (b"caff", ..) => unsupported("Core Audio Format"),
-            (b".snd", ..) => unsupported("Sun AU"),
-            (b"ajkg", ..) => unsupported("shorten compression"),
-            (b"\x1A\x45\xDF\xA3", ..) => unsupported("Matroska or WebM"),
+        if let Some(outcome) = marked(&self.bytes) {
+            return outcome;
+        }
+        match foreign::identify(&self.bytes) {
+            Foreign::Recording(name) => Err(Error::Unsupported(name)),
             // Padding may come between a tag and the first frame.
             _ if self.tag_bytes > 0 => Ok(Signature::Mpeg),
             _ if self.bytes.is_empty() => Err(Error::Empty),
-            _ => Err(Error::UnknownFormat),
+            Foreign::Other | Foreign::Unknown => Err(Error::UnknownFormat),
         }
     }
+}
+
+/// The format, if the first few bytes settle it.
+fn marked(bytes: &[u8]) -> Option<Result<Signature>> {
+    let word = |index: usize| bytes.get(4 * index..4 * index + 4).unwrap_or_default();
+    Some(Ok(match (word(0), word(1), word(2)) {
+        (b"RIFF" | b"RIFX" | b"RF64" | b"BW64", _, b"WAVE" | []) => Signature::Wav,
+        (b"NIST", b"_1A\n", _) => Signature::Sphere,
+        (b"fLaC", ..) => Signature::Flac,
+        (b"OggS", ..) => Signature::Ogg,
+        // HEIF, AVIF and Canon's raw pictures share the boxes of MP4.
+        (_, b"ftyp", [b'h', b'e', ..] | b"mif1" | b"msf1" | b"avif" | b"avis" | b"crx ") => {
+            return Some(Err(Error::UnknownFormat));
+        }
+        (_, b"ftyp", _) => Signature::Mp4,
+        ([0xFF, 0xE0..=0xFD, ..], ..) => Signature::Mpeg,
+        _ => return None,
+    }))
 }

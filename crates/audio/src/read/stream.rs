@@ -26,7 +26,7 @@ impl Stream {
             || Error::Unsupported("a file with no FLAC, MP3, Vorbis, AAC or ALAC track".to_owned());
         let track = demuxer
             .default_track(TrackType::Audio)
-            .ok_or_else(no_track)?
+            .ok_or(Error::NoAudioTrack)?
             .clone();
         let parameters = track
             .codec_params
