@@ -49,8 +49,8 @@ for layout in mono:16000 mono:48000 stereo:44100; do
     compare "applyplugin, $layout, 12 dB, $latency samples late" aligned.wav
 done
 
-[ "$(analyseplugin "$plugin" | grep -c 'Hard Real-Time')" = 2 ]
-echo "analyseplugin: two real-time plug-ins"
+[ "$(analyseplugin "$plugin" | grep -c 'Hard Real-Time')" = 3 ]
+echo "analyseplugin: three real-time plug-ins"
 
 if ! command -v pipewire >/dev/null; then
     echo "PipeWire: not installed, so not checked"
@@ -67,8 +67,8 @@ context.modules = [ $(modules protocol-native access client-node adapter) ]
 EOF
 done
 mkdir pipewire.conf.d
-sed "s|\"/usr/local/lib/ladspa/.*\"|\"$plugin\"|" "$root/crates/ladspa/pipewire/garchkit-microphone.conf" >pipewire.conf.d/garchkit.conf
-PIPEWIRE_DEBUG=1 pipewire &
+cp "$root/crates/ladspa/pipewire/garchkit-microphone.conf" pipewire.conf.d
+LADSPA_PATH=$work PIPEWIRE_DEBUG=1 pipewire &
 server=$!
 for _ in $(seq 50); do
     if [ -S pipewire-0 ] && timeout 5 pw-dump >nodes.json 2>/dev/null && grep -q garchkit_microphone nodes.json; then

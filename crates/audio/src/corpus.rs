@@ -10,9 +10,10 @@ use crate::read::{Opening, Signature};
 use crate::{Error, Reader, Result};
 
 /// Extensions that mark a file as audio. Of several files with one stem, the first here leads.
-const EXTENSIONS: [&str; 14] = [
+const EXTENSIONS: [&str; 28] = [
     "wav", "flac", "sph", "nist", "wv1", "wv2", "m4a", "ogg", "oga", "mp3", "aac", "opus", "aif",
-    "aiff",
+    "aiff", "aifc", "bwf", "rf64", "w64", "caf", "m4b", "amr", "wma", "mp4", "m4v", "mov", "3gp",
+    "webm", "mkv",
 ];
 
 /// One recording of a corpus.
@@ -28,15 +29,32 @@ pub struct Utterance {
     pub path: PathBuf,
 }
 
-/// Lists the recordings in and below `folder`, in the order of their ids, whatever their case.
-///
-/// Files that share a stem and hold the same samples, such as `SX43.WAV` and `SX43.WAV.wav`, count
-/// once. Hidden files are passed over. A file or folder that cannot be read is listed, so that
-/// reading it names the cause while the rest go on. A folder with no audio is an error.
+/// What a folder tree holds. Every file is a recording, or is counted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Inventory {
+    /// The recordings, in the order of their ids, whatever their case. A file or folder that cannot
+    /// be read is listed too, so that reading it names the cause while the rest go on.
+    pub recordings: Vec<Utterance>,
+    /// Files that have neither the content nor the extension of a recording.
+    pub not_audio: usize,
+    /// Files and folders whose names start with a dot.
+    pub hidden: usize,
+    /// Second copies: files with the stem and the samples of a recording, such as `SX43.WAV.wav`
+    /// beside `SX43.WAV`, and links back to a folder above.
+    pub duplicates: usize,
+}
+
+/// The recordings of [`take_inventory`].
 pub fn scan_corpus(folder: impl AsRef<Path>) -> Result<Vec<Utterance>> {
+    Ok(take_inventory(folder)?.recordings)
+}
+
+/// Lists what is in and below `folder`. A folder with no audio is an error.
+pub fn take_inventory(folder: impl AsRef<Path>) -> Result<Inventory> {
     let folder = folder.as_ref();
+    let mut inventory = Inventory::default();
     let mut by_stem: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
-    for path in audio_files(folder).map_err(|error| error.at(folder))? {
+    for path in audio_files(folder, &mut inventory).map_err(|error| error.at(folder))? {
         by_stem
             .entry(stem(&relative_name(folder, &path)).to_lowercase())
             .or_default()
@@ -44,7 +62,7 @@ pub fn scan_corpus(folder: impl AsRef<Path>) -> Result<Vec<Utterance>> {
     }
     let mut utterances: Vec<Utterance> = Vec::new();
     for paths in by_stem.into_values() {
-        let group_start = utterances.len();
+        let (group_start, copies) = (utterances.len(), paths.len());
         for path in without_twins(paths) {
             let name = relative_name(folder, &path);
             let is_taken = utterances[group_start..]
@@ -57,6 +75,7 @@ pub fn scan_corpus(folder: impl AsRef<Path>) -> Result<Vec<Utterance>> {
                 path,
             });
         }
+        inventory.duplicates += group_start + copies - utterances.len();
     }
     let first_folder = utterances
         .first()
@@ -69,14 +88,18 @@ pub fn scan_corpus(folder: impl AsRef<Path>) -> Result<Vec<Utterance>> {
     for utterance in &mut utterances {
         utterance.speaker = speaker(&utterance.id, is_flat).to_owned();
     }
-    Ok(utterances)
+    inventory.recordings = utterances;
+    Ok(inventory)
 }
 
-fn audio_files(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The files that may be recordings. The others are counted in `inventory`.
+fn audio_files(folder: &Path, inventory: &mut Inventory) -> Result<Vec<PathBuf>> {
     // The walk would yield a missing or unreadable root as one more unreadable entry.
     folder.read_dir()?;
     let is_visible = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        let is_hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
+        inventory.hidden += usize::from(is_hidden);
+        !is_hidden
     };
     let mut paths = Vec::new();
     for entry in WalkDir::new(folder)
@@ -85,28 +108,26 @@ fn audio_files(folder: &Path) -> Result<Vec<PathBuf>> {
         .filter_entry(is_visible)
     {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_audio(entry.path()) => {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if entry.file_type().is_file() && may_be_audio(entry.path()) => {
                 paths.push(entry.into_path())
             }
-            Ok(_) => {}
-            Err(error) if error.loop_ancestor().is_some() => {}
-            Err(error) => {
-                let unreadable = error
-                    .path()
-                    .filter(|path| path.is_dir() || extension_rank(path).is_some());
-                paths.extend(unreadable.map(Path::to_owned));
-            }
+            Ok(_) => inventory.not_audio += 1,
+            Err(error) if error.loop_ancestor().is_some() => inventory.duplicates += 1,
+            Err(error) => match error.path() {
+                Some(path) if path.is_dir() || extension_rank(path).is_some() => {
+                    paths.push(path.to_owned())
+                }
+                _ => inventory.not_audio += 1,
+            },
         }
     }
     Ok(paths)
 }
 
-fn is_audio(path: &Path) -> bool {
+fn may_be_audio(path: &Path) -> bool {
     extension_rank(path).is_some()
-        || matches!(
-            signature(path),
-            Ok(Signature::Wav | Signature::Sphere | Signature::Flac)
-        )
+        || !matches!(Reader::open(path), Err(Error::UnknownFormat | Error::Empty))
 }
 
 fn extension_rank(path: &Path) -> Option<usize> {

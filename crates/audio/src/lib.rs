@@ -34,7 +34,7 @@ mod spec;
 mod write;
 
 pub use audio::Audio;
-pub use corpus::{Pair, Pairing, Utterance, pair_folders, scan_corpus};
+pub use corpus::{Inventory, Pair, Pairing, Utterance, pair_folders, scan_corpus, take_inventory};
 pub use error::{Error, Result, Warning};
 pub use mix::{Mixture, mix, utterance_seed};
 pub use noise::{Noise, Recordings};

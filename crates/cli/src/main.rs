@@ -40,19 +40,23 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Enhance(args) => enhance::run(args),
-        Command::Score(args) => score::run(args),
-        Command::Fit(args) => fit::run(args),
-        Command::Detect(args) => detect::run(args),
-        Command::Completions { shell } => print_completions(shell),
-    };
-    match outcome {
+    match run(Cli::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    garchkit_output::remove_unfinished_on_interrupt()?;
+    match command {
+        Command::Enhance(args) => enhance::run(args),
+        Command::Score(args) => score::run(args),
+        Command::Fit(args) => fit::run(args),
+        Command::Detect(args) => detect::run(args),
+        Command::Completions { shell } => print_completions(shell),
     }
 }
 

@@ -23,12 +23,16 @@ struct Instance<const CHANNELS: usize> {
 }
 
 /// Returns null for a sample rate that cannot be enhanced.
-pub(crate) extern "C" fn instantiate<const CHANNELS: usize>(
+pub(crate) extern "C" fn instantiate<const CHANNELS: usize, const LINKED: bool>(
     _: *const Descriptor,
     rate_hz: c_ulong,
 ) -> *mut c_void {
     let rate_hz = u32::try_from(rate_hz).unwrap_or(u32::MAX);
-    let Ok(mut enhancer) = Enhancer::new(rate_hz, CHANNELS, &Options::default()) else {
+    let options = Options {
+        link_channels: LINKED,
+        ..Options::default()
+    };
+    let Ok(mut enhancer) = Enhancer::new(rate_hz, CHANNELS, &options) else {
         return null_mut();
     };
     // Whatever is set up on first use must be set up here, and not in the audio thread.

@@ -1,4 +1,5 @@
-//! garchkit's speech enhancer as a LADSPA plug-in, with the labels `garchkit_mono` and `garchkit_stereo`.
+//! garchkit's speech enhancer as a LADSPA plug-in, with the labels `garchkit_mono`, `garchkit_stereo`
+//! and `garchkit_stereo_linked`.
 //!
 //! ```sh
 //! ffmpeg -i noisy.wav -af ladspa=file=./libgarchkit_ladspa.so:plugin=garchkit_mono:latency=1 clean.wav
@@ -43,39 +44,49 @@ const HINTS: &[PortRangeHint] = &{
     hints
 };
 
+const STEREO_PORTS: &[c_int] = &[
+    CONTROL_IN,
+    CONTROL_OUT,
+    AUDIO_IN,
+    AUDIO_IN,
+    AUDIO_OUT,
+    AUDIO_OUT,
+];
+const STEREO_PORT_NAMES: &[*const c_char] = &[
+    ATTENUATION,
+    LATENCY,
+    c"Input L".as_ptr(),
+    c"Input R".as_ptr(),
+    c"Output L".as_ptr(),
+    c"Output R".as_ptr(),
+];
+
 // The ids are not registered. ladspa.h asks hosts to go by file and label.
-static DESCRIPTORS: [Descriptor; 2] = [
-    describe::<1>(
+static DESCRIPTORS: [Descriptor; 3] = [
+    describe::<1, false>(
         0x6A_4C01,
         c"garchkit_mono",
         c"garchkit speech enhancer (mono)",
         &[CONTROL_IN, CONTROL_OUT, AUDIO_IN, AUDIO_OUT],
         &[ATTENUATION, LATENCY, c"Input".as_ptr(), c"Output".as_ptr()],
     ),
-    describe::<2>(
+    describe::<2, false>(
         0x6A_4C02,
         c"garchkit_stereo",
         c"garchkit speech enhancer (stereo)",
-        &[
-            CONTROL_IN,
-            CONTROL_OUT,
-            AUDIO_IN,
-            AUDIO_IN,
-            AUDIO_OUT,
-            AUDIO_OUT,
-        ],
-        &[
-            ATTENUATION,
-            LATENCY,
-            c"Input L".as_ptr(),
-            c"Input R".as_ptr(),
-            c"Output L".as_ptr(),
-            c"Output R".as_ptr(),
-        ],
+        STEREO_PORTS,
+        STEREO_PORT_NAMES,
+    ),
+    describe::<2, true>(
+        0x6A_4C03,
+        c"garchkit_stereo_linked",
+        c"garchkit speech enhancer (stereo, shared gains)",
+        STEREO_PORTS,
+        STEREO_PORT_NAMES,
     ),
 ];
 
-const fn describe<const CHANNELS: usize>(
+const fn describe<const CHANNELS: usize, const LINKED: bool>(
     unique_id: c_ulong,
     label: &'static CStr,
     name: &'static CStr,
@@ -99,7 +110,7 @@ const fn describe<const CHANNELS: usize>(
         port_names: port_names.as_ptr(),
         port_range_hints: HINTS.as_ptr(),
         implementation_data: std::ptr::null_mut(),
-        instantiate: instance::instantiate::<CHANNELS>,
+        instantiate: instance::instantiate::<CHANNELS, LINKED>,
         connect_port: instance::connect_port::<CHANNELS>,
         activate: instance::activate::<CHANNELS>,
         run: instance::run::<CHANNELS>,

@@ -14,9 +14,13 @@
 //! ```
 
 mod escape;
+mod inputs;
 mod staged;
 mod table;
+mod unfinished;
 
 pub use escape::{escape_html, escape_markdown, guard_csv_text, unguard_csv_text};
+pub use inputs::Inputs;
 pub use staged::{IfExists, StagedFile, write};
 pub use table::{Cell, Column, Table};
+pub use unfinished::remove_unfinished_on_interrupt;

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use crate::unfinished::{self, Listing};
+
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// What to do when the target of a [`StagedFile`] is already there.
@@ -26,10 +28,17 @@ pub enum IfExists {
 #[derive(Debug)]
 pub struct StagedFile {
     writer: BufWriter<File>,
-    /// The temporary file and the path that it will take, unless the target is a device.
-    rename: Option<(TempPath, PathBuf)>,
+    /// A device has none.
+    rename: Option<Rename>,
     target: PathBuf,
     if_exists: IfExists,
+}
+
+#[derive(Debug)]
+struct Rename {
+    temporary: TempPath,
+    destination: PathBuf,
+    _listing: Listing,
 }
 
 impl StagedFile {
@@ -49,7 +58,12 @@ impl StagedFile {
     pub fn commit(mut self) -> io::Result<()> {
         self.flush()?;
         drop(self.writer);
-        let Some((temporary, destination)) = self.rename else {
+        let Some(Rename {
+            temporary,
+            destination,
+            _listing,
+        }) = self.rename
+        else {
             return Ok(());
         };
         match self.if_exists {
@@ -87,7 +101,7 @@ pub fn write(target: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> io::Result
     file.commit()
 }
 
-fn open(target: &Path, if_exists: IfExists) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
+fn open(target: &Path, if_exists: IfExists) -> io::Result<(File, Option<Rename>)> {
     let existing = match fs::metadata(target) {
         Ok(metadata) => Some(metadata),
         Err(error) if error.kind() == ErrorKind::NotFound => None,
@@ -108,16 +122,18 @@ fn open(target: &Path, if_exists: IfExists) -> io::Result<(File, Option<(TempPat
         Some(_) => fs::canonicalize(target)?,
     };
     let folder = destination.parent().unwrap_or(Path::new(""));
-    // `make_in` leaves the permissions to the umask, where `tempfile_in` would make them private.
-    let (file, temporary) = tempfile::Builder::new()
-        .prefix(".garchkit-")
-        .suffix(".part")
-        .make_in(folder, |path| File::create_new(path))?
-        .into_parts();
+    let (file, temporary, _listing) = unfinished::create_in(folder)?;
     if let Some(metadata) = existing {
         file.set_permissions(metadata.permissions())?;
     }
-    Ok((file, Some((temporary, destination))))
+    Ok((
+        file,
+        Some(Rename {
+            temporary,
+            destination,
+            _listing,
+        }),
+    ))
 }
 
 #[cold]

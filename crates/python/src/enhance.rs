@@ -18,18 +18,20 @@ pub fn algorithms() -> Vec<String> {
     Algorithm::all().map(String::from).collect()
 }
 
-/// The algorithm's id, the attenuation limit in dB, and the contents of a model file.
+/// The algorithm's id, the attenuation limit in dB, the contents of a model file, and whether the
+/// channels are linked.
 #[derive(FromPyObject)]
-pub struct Choices(Option<String>, f32, Option<PyBackedBytes>);
+pub struct Choices(Option<String>, f32, Option<PyBackedBytes>, bool);
 
 impl Choices {
     fn options(self) -> PyResult<Options> {
-        let Self(algorithm, max_attenuation_db, model) = self;
+        let Self(algorithm, max_attenuation_db, model, link_channels) = self;
         Ok(Options {
             algorithm: algorithm
                 .as_deref()
                 .map_or(Ok(Algorithm::default()), choice)?,
             max_attenuation_db,
+            link_channels,
             model: model
                 .as_deref()
                 .map(Model::from_bytes)

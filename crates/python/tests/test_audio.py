@@ -205,3 +205,14 @@ def test_bad_input_is_named(
 ) -> None:
     with pytest.raises(error, match=message):
         call()
+
+
+def test_channels_are_cleaned_apart_unless_linked(clean: Audio) -> None:
+    hiss = np.random.default_rng(0).normal(0, 0.3, len(clean)).astype(clean.dtype)
+    stereo, alone = np.stack([clean, hiss], axis=1), garchkit.enhance(clean, 16_000)
+
+    def error(link_channels: bool) -> float:
+        left = garchkit.enhance(stereo, 16_000, link_channels=link_channels)[:, 0]
+        return float(np.std(left - alone) / np.std(alone))
+
+    assert error(link_channels=False) < 0.02 < 0.2 < error(link_channels=True)

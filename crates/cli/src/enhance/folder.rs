@@ -1,18 +1,20 @@
 //! Cleaning every recording of a folder tree, several at once.
 
 use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
-use anyhow::{Context, Result, ensure};
-use garchkit_audio::{Utterance, scan_corpus};
+use anyhow::{Context, Result, anyhow, ensure};
+use garchkit_audio::{Inventory, Utterance, take_inventory};
+use garchkit_output::Inputs;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::Args;
-use super::place::{Input, Inputs, Output, PIPE};
+use super::place::{Input, Output, PIPE};
 use super::recording::Job;
-use crate::console::{complain, warn};
+use crate::console::{complain, note, warn};
 
 pub fn enhance(args: &Args, job: &Job, mut inputs: Inputs) -> Result<()> {
     let (source, target) = (&args.input, &args.output);
@@ -21,7 +23,8 @@ pub fn enhance(args: &Args, job: &Job, mut inputs: Inputs) -> Result<()> {
         "{} is a folder, so OUT must be a folder too",
         source.display()
     );
-    let mut files = scan_corpus(source)?;
+    let inventory = take_inventory(source)?;
+    let mut files: Vec<&Utterance> = inventory.recordings.iter().collect();
     fs::create_dir_all(target).with_context(|| format!("cannot create {}", target.display()))?;
     // A second run into a folder below the input must not clean the first run's output again.
     if let Ok(below) = target.canonicalize()?.strip_prefix(source.canonicalize()?) {
@@ -33,9 +36,10 @@ pub fn enhance(args: &Args, job: &Job, mut inputs: Inputs) -> Result<()> {
             target.display()
         );
     }
+    note_passed_over(&inventory, inventory.recordings.len() - files.len());
     // Without --force no file is replaced, and each path takes several system calls to resolve.
     if args.force {
-        inputs.extend(files.iter().map(|file| file.path.as_path()));
+        inputs.extend(files.iter().map(|file| &file.path));
     }
 
     let clean = |file: &Utterance| {
@@ -48,7 +52,13 @@ pub fn enhance(args: &Args, job: &Job, mut inputs: Inputs) -> Result<()> {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left")?;
     let progress = ProgressBar::new(files.len() as u64).with_style(style);
     let fails = |file: &&Utterance| {
-        let outcome = clean(file);
+        // A decoder may panic on a file that nobody foresaw. The other files are still cleaned.
+        let outcome = catch_unwind(AssertUnwindSafe(|| clean(file))).unwrap_or_else(|_| {
+            Err(anyhow!(
+                "{}: a fault in garchkit, as printed above",
+                file.path.display()
+            ))
+        });
         match &outcome {
             Ok(warnings) => warnings
                 .iter()
@@ -66,7 +76,7 @@ pub fn enhance(args: &Args, job: &Job, mut inputs: Inputs) -> Result<()> {
         .num_threads(threads.min(files.len()))
         .build()?;
     // Recordings differ widely in length, so each thread takes one at a time.
-    let failures = pool.install(|| files.iter().par_bridge().filter(fails).count());
+    let failures = pool.install(|| files.iter().copied().par_bridge().filter(fails).count());
     progress.finish_and_clear();
     ensure!(
         failures == 0,
@@ -74,6 +84,23 @@ pub fn enhance(args: &Args, job: &Job, mut inputs: Inputs) -> Result<()> {
         files.len()
     );
     Ok(())
+}
+
+fn note_passed_over(inventory: &Inventory, in_output_folder: usize) {
+    let counts = [
+        (inventory.not_audio, "not audio"),
+        (inventory.hidden, "hidden"),
+        (inventory.duplicates, "duplicate"),
+        (in_output_folder, "already in the output folder"),
+    ];
+    let reasons: Vec<String> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, reason)| format!("{count} {reason}"))
+        .collect();
+    if !reasons.is_empty() {
+        note(format_args!("files passed over: {}", reasons.join(", ")));
+    }
 }
 
 /// The file's path below the folder, without its extension.

@@ -14,11 +14,11 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use garchkit_audio::Container;
 use garchkit_estimators::{Algorithm, DEFAULT_MAX_ATTENUATION_DB, Error, Model, Options};
-use garchkit_output::IfExists;
+use garchkit_output::{IfExists, Inputs};
 
 use crate::console::warn;
 use noise::{NoiseHint, TimeRange};
-use place::{Input, Inputs, Output};
+use place::{Input, Output};
 use recording::Job;
 
 const EXAMPLES: &str = "\
@@ -59,6 +59,9 @@ pub struct Args {
     /// Start at once, as the plug-in does, without first listening to the opening 1.5 s
     #[arg(long, group = "start")]
     live: bool,
+    /// Give all channels the same gains, which suits only one source in similar noise
+    #[arg(long)]
+    link_channels: bool,
     /// Draw spectrograms and waveforms, before and after, in a .png or .svg file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
@@ -83,6 +86,7 @@ pub fn run(args: Args) -> Result<()> {
             algorithm: args.algorithm,
             max_attenuation_db: args.max_attenuation,
             model: args.model.as_deref().map(read_model).transpose()?,
+            link_channels: args.link_channels,
         },
         noise_hint: match (&args.noise, args.noise_range) {
             (Some(path), _) => NoiseHint::from_file(path)?,
@@ -97,11 +101,7 @@ pub fn run(args: Args) -> Result<()> {
         },
     };
     let mut inputs = Inputs::default();
-    inputs.extend(
-        [&args.noise, &args.model]
-            .into_iter()
-            .filter_map(Option::as_deref),
-    );
+    inputs.extend(args.noise.iter().chain(&args.model));
 
     let input = Input::new(&args.input);
     if input.path().is_some_and(Path::is_dir) {

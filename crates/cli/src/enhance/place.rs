@@ -1,6 +1,5 @@
 //! Where audio comes from and where it goes.
 
-use std::collections::HashSet;
 use std::io::{self, ErrorKind, IsTerminal};
 use std::path::{self, Path, PathBuf};
 use std::{fmt, fs};
@@ -51,33 +50,6 @@ impl fmt::Display for Input<'_> {
             Self::Stdin => f.write_str("standard input"),
             Self::File(path) => path.display().fmt(f),
         }
-    }
-}
-
-/// The files that are read, which no output may replace.
-#[derive(Default)]
-pub struct Inputs(HashSet<PathBuf>);
-
-impl Inputs {
-    pub fn extend<'a>(&mut self, paths: impl IntoIterator<Item = &'a Path>) {
-        self.0.extend(
-            paths
-                .into_iter()
-                .filter_map(|path| path.canonicalize().ok()),
-        );
-    }
-
-    pub fn protect(&self, output: &Path) -> Result<()> {
-        let is_input = output.is_file()
-            && output
-                .canonicalize()
-                .is_ok_and(|path| self.0.contains(&path));
-        ensure!(
-            !is_input,
-            "{} is an input, and is never replaced: choose another output",
-            output.display()
-        );
-        Ok(())
     }
 }
 

@@ -19,10 +19,14 @@ fn the_tree_is_mirrored_whatever_the_thread_count() {
     scratch.write("tree/=a,%_.wav", &speech()[..900], mono(Encoding::Int16));
     scratch.write_bytes("tree/=a,%_.sph", &sphere);
 
-    assert_eq!(
-        scratch.succeed("tree one/new --threads 1") + &scratch.succeed("tree two --threads 2"),
-        ""
-    );
+    scratch.write_bytes("tree/.DS_Store", b"hidden");
+
+    for arguments in ["tree one/new --threads 1", "tree two --threads 2"] {
+        assert_eq!(
+            scratch.succeed(arguments),
+            "note: files passed over: 1 not audio, 1 hidden, 1 duplicate\n"
+        );
+    }
     let expected = [
         "=a,%_.sph.wav",
         "=a,%_.wav",
@@ -48,6 +52,27 @@ fn a_bad_file_is_named_and_the_rest_go_on() {
     assert_eq!(scratch.files("out"), ["b.wav"]);
     scratch.fail("tree out", "b.wav already exists");
     scratch.fail("tree out --force", "1 of 2 files were not cleaned");
+}
+
+#[test]
+fn recordings_are_told_by_content_and_each_is_cleaned_or_named() {
+    let scratch = Scratch::new();
+    let fixture = |name: &str| {
+        std::fs::read(repository_file("crates/audio/tests/fixtures").join(name)).unwrap()
+    };
+    scratch.write_bytes("tree/clip.MP4", &fixture("mono.m4a"));
+    scratch.write_bytes("tree/book.m4b", &fixture("stereo.m4a"));
+    scratch.write_bytes("tree/download", &fixture("mono.mp3"));
+    scratch.write_bytes("tree/voice.part1", &fixture("mono.ogg"));
+    scratch.write_bytes("tree/memo.dat", b"caff\0\x01\0\0desc and so on");
+    scratch.write_bytes("tree/notes.txt", b"not audio");
+    for message in ["memo.dat: ", "1 not audio", "1 of 5 files were not cleaned"] {
+        scratch.fail("tree out --force", message);
+    }
+    assert_eq!(
+        scratch.files("out"),
+        ["book.wav", "clip.wav", "download.wav", "voice.part1.wav"]
+    );
 }
 
 #[test]

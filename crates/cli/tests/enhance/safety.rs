@@ -54,17 +54,45 @@ fn no_input_is_replaced_even_by_force() {
     }
 }
 
-#[test]
-fn a_killed_run_leaves_the_earlier_output() {
-    let scratch = Scratch::new();
+/// A run that has written part of its output, over an earlier one, and waits for more input.
+fn unfinished_run(scratch: &Scratch) -> std::process::Child {
     scratch.write_bytes("out.wav", b"earlier");
     let mut child = scratch.spawn("- out.wav --force");
     // Far more than a pipe holds, so the command has written output by the time this returns.
     let input = endless(wav(&noise(60 * SECOND, 0.1), mono(Encoding::Int16)));
     child.stdin.as_mut().unwrap().write_all(&input).unwrap();
+    child
+}
+
+#[test]
+fn a_killed_run_leaves_the_earlier_output() {
+    let scratch = Scratch::new();
+    let mut child = unfinished_run(&scratch);
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!(scratch.bytes("out.wav"), b"earlier");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupted_run_leaves_nothing_of_its_own() {
+    use std::os::unix::process::ExitStatusExt;
+
+    for (name, number) in [("INT", 2), ("TERM", 15)] {
+        let scratch = Scratch::new();
+        let mut child = unfinished_run(&scratch);
+        assert_eq!(scratch.files("").len(), 2);
+        // `wait` would close the pipe, and so let the run finish.
+        let _open_pipe = child.stdin.take();
+        let kill = format!("kill -s {name} {}", child.id());
+        let sent = std::process::Command::new("sh")
+            .args(["-c", &kill])
+            .status();
+        assert!(sent.unwrap().success());
+        assert_eq!(child.wait().unwrap().signal(), Some(number));
+        assert_eq!(scratch.files(""), ["out.wav"]);
+        assert_eq!(scratch.bytes("out.wav"), b"earlier");
+    }
 }
 
 #[test]

@@ -105,15 +105,14 @@ fn the_stereo_image_holds_with_a_channel_quiet_dead_or_in_antiphase(algorithm: &
             .iter()
             .flat_map(|&sample| [gain * sample, sample])
             .collect();
-        let output = enhanced_as(&stereo, Spec::new(RATE_HZ, 2, Encoding::Float32), algorithm);
-        assert!(
-            output
-                .samples
-                .chunks(2)
-                .all(|frame| (frame[0] - gain * frame[1]).abs() < 1e-6),
-            "{gain}"
-        );
-        assert_cleaner(&clean, &output.channel(1), gain);
+        // Channels with gains of their own round differently.
+        for (linking, tolerance) in [("", 1e-4), ("--link-channels", 1e-6)] {
+            let spec = Spec::new(RATE_HZ, 2, Encoding::Float32);
+            let output = enhanced_as(&stereo, spec, &format!("{algorithm} {linking}"));
+            let is_in_place = |frame: &[f32]| (frame[0] - gain * frame[1]).abs() < tolerance;
+            assert!(output.samples.chunks(2).all(is_in_place), "{gain} {linking}");
+            assert_cleaner(&clean, &output.channel(1), gain);
+        }
     }
 }
 

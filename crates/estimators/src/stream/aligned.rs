@@ -11,7 +11,7 @@ const PIECE_LEN: usize = 4_096;
 /// How the enhancer first learns the noise.
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Start<'a> {
-    /// From the first 1.5 s after any digital silence, with [`Enhancer::prime`].
+    /// From each channel's first 1.5 s after any digital silence, as with [`Enhancer::prime`].
     #[default]
     Opening,
     /// From these interleaved samples, with [`Enhancer::prime_with_noise`].
@@ -23,13 +23,13 @@ pub enum Start<'a> {
 /// Cleans a recording of any length in bounded memory, and takes the latency out.
 pub struct AlignedEnhancer {
     enhancer: Enhancer,
-    /// The opening audio, for as long as it is being collected.
-    opening: Option<Vec<f32>>,
+    /// Whether a channel that has not learnt its noise does so from its opening.
+    listens_first: bool,
+    /// Input that waits until the opening of such a channel is whole.
+    held: Vec<f32>,
     opening_len: usize,
     /// Output samples that are still to be dropped.
     delay: usize,
-    samples_pushed: usize,
-    ends_in_zero: bool,
 }
 
 impl AlignedEnhancer {
@@ -45,73 +45,65 @@ impl AlignedEnhancer {
             enhancer.prime_with_noise(noise)?;
         }
         Ok(Self {
-            opening: matches!(start, Start::Opening).then(Vec::new),
+            listens_first: !matches!(start, Start::Live),
+            held: Vec::new(),
             opening_len: (OPENING_SECONDS * rate_hz as f32) as usize * channels,
             delay: enhancer.latency() * channels,
-            samples_pushed: 0,
-            ends_in_zero: true,
             enhancer,
         })
     }
 
     /// Takes the next interleaved samples, and appends to `output` those that are ready.
-    pub fn push(&mut self, mut input: &[f32], output: &mut Vec<f32>) {
-        let channels = self.enhancer.channels();
-        self.ends_in_zero = input
-            .last()
-            .map_or(self.ends_in_zero, |&sample| sample == 0.0);
-        if let Some(mut opening) = self.opening.take() {
-            if opening.is_empty() {
-                let zeros = input.iter().take_while(|&&sample| sample == 0.0).count();
-                self.emit(&input[..zeros], output);
-                input = &input[zeros..];
-                if !input.is_empty() {
-                    // The opening starts with the first channel, whichever broke the silence.
-                    opening.resize(self.samples_pushed % channels, 0.0);
-                }
-            }
-            let wanted = (self.opening_len - opening.len()).min(input.len());
-            opening.extend_from_slice(&input[..wanted]);
-            input = &input[wanted..];
-            if opening.len() < self.opening_len {
-                self.opening = Some(opening);
-                return;
-            }
-            self.release(&opening, output);
+    pub fn push(&mut self, input: &[f32], output: &mut Vec<f32>) {
+        for piece in input.chunks(PIECE_LEN) {
+            self.held.extend_from_slice(piece);
+            self.release(self.opening_len, output);
         }
-        self.emit(input, output);
     }
 
     /// Ends the recording, and appends the rest of the output.
     pub fn finish(mut self, output: &mut Vec<f32>) {
-        if let Some(opening) = self.opening.take().filter(|opening| !opening.is_empty()) {
-            self.release(&opening, output);
-        }
-        // Were the future zeros, a constant offset would end with a step.
-        let resting = |offset| if self.ends_in_zero { 0.0 } else { offset };
-        let offsets: Vec<f32> = self.enhancer.offsets().map(resting).collect();
-        self.emit(&offsets.repeat(self.enhancer.latency()), output);
+        self.release(0, output);
+        self.emit(self.held.len(), output);
+        let levels: Vec<f32> = self.enhancer.resting_levels().collect();
+        self.held = levels.repeat(self.enhancer.latency());
+        self.emit(self.held.len(), output);
     }
 
-    fn release(&mut self, opening: &[f32], output: &mut Vec<f32>) {
-        self.enhancer.prime(opening);
-        self.emit(
-            &opening[self.samples_pushed % self.enhancer.channels()..],
-            output,
-        );
+    /// Cleans the held input, but stops at an opening of which under `needed_len` samples are held.
+    fn release(&mut self, needed_len: usize, output: &mut Vec<f32>) {
+        let channels = self.enhancer.channels();
+        while let Some((instant, group)) = self.next_opening() {
+            self.emit(instant * channels, output);
+            if self.held.len() < needed_len {
+                return;
+            }
+            let opening = &self.held[..self.opening_len.min(self.held.len())];
+            self.enhancer.groups[group].prime(opening, channels);
+        }
+        self.emit(self.held.len() / channels * channels, output);
     }
 
-    fn emit(&mut self, input: &[f32], output: &mut Vec<f32>) {
-        self.samples_pushed += input.len();
-        // In pieces, so that each is still in the cache when it is processed.
-        for piece in input.chunks(PIECE_LEN) {
-            let start = output.len();
-            output.extend_from_slice(piece);
-            self.enhancer.process(&mut output[start..]);
-            let early = self.delay.min(piece.len());
-            output.drain(start..start + early);
-            self.delay -= early;
-        }
+    /// The first instant of the held input at which a group that is not primed sounds, and that group.
+    fn next_opening(&self) -> Option<(usize, usize)> {
+        let groups = self.enhancer.groups.iter().enumerate();
+        let waiting = groups.filter(|(_, group)| self.listens_first && !group.is_primed());
+        let openings = waiting.filter_map(|(index, group)| {
+            Some((
+                group.first_sound(&self.held, self.enhancer.channels())?,
+                index,
+            ))
+        });
+        openings.min()
+    }
+
+    /// Cleans the first `len` held samples.
+    fn emit(&mut self, len: usize, output: &mut Vec<f32>) {
+        self.enhancer.process(&mut self.held[..len]);
+        let early = self.delay.min(len);
+        output.extend_from_slice(&self.held[early..len]);
+        self.held.drain(..len);
+        self.delay -= early;
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Channel {
     synthesizer: Synthesizer,
     /// The newest frame last; those before it wait for their gains.
     frames: Vec<Centred>,
+    /// The speech in the oldest frame.
+    pub estimate: Vec<Complex32>,
     input: Vec<f32>,
     output: Vec<f32>,
     hops: u64,
@@ -36,6 +38,7 @@ impl Channel {
             analyzer: Analyzer::new(framing),
             synthesizer: Synthesizer::new(framing),
             frames: vec![silence; lookahead_frames + 1],
+            estimate: vec![Complex32::ZERO; framing.bins()],
             input: vec![0.0; framing.hop()],
             output: vec![0.0; framing.hop()],
             hops: 0,
@@ -74,12 +77,22 @@ impl Channel {
     }
 
     /// The channel's constant offset so far, given that the hop holds `pending` samples.
-    pub fn offset(&self, pending: usize) -> f32 {
+    fn offset(&self, pending: usize) -> f32 {
         if self.hops > 0 {
             return (self.offset_sum / self.hops as f64) as f32;
         }
         let sum: f64 = self.input[..pending].iter().copied().map(f64::from).sum();
         (sum / pending.max(1) as f64) as f32
+    }
+
+    /// What follows the channel's last sample. Were it zero, a constant offset would end with a step.
+    pub fn resting_level(&self, pending: usize) -> f32 {
+        let last = self.input[pending.checked_sub(1).unwrap_or(self.input.len() - 1)];
+        if last == 0.0 {
+            0.0
+        } else {
+            self.offset(pending)
+        }
     }
 
     /// Analyses the frame that the full hop completes.
@@ -101,15 +114,24 @@ impl Channel {
         &self.frames[self.frames.len() - 1].spectrum
     }
 
-    /// Applies `gains`, none lower than `least_gain`, to the oldest frame, and makes the next hop
-    /// of output. An offset is noise, and gets the least gain.
-    pub fn synthesize(&mut self, gains: &[f32], least_gain: f32) {
-        let Centred { spectrum, offset } = &mut self.frames[0];
-        dispatch!(level(), _simd => for (coefficient, &gain) in spectrum.iter_mut().zip(gains) {
-            *coefficient *= if gain > least_gain { gain } else { least_gain };
+    /// The spectrum that [`estimate`](Self::estimate) was made from.
+    pub fn oldest_spectrum(&self) -> &[Complex32] {
+        &self.frames[0].spectrum
+    }
+
+    /// Applies `gains`, none lower than `least_gain`, to the oldest frame.
+    pub fn apply(&mut self, gains: &[f32], least_gain: f32) {
+        let bins = self.estimate.iter_mut().zip(&self.frames[0].spectrum);
+        dispatch!(level(), _simd => for ((estimate, noisy), &gain) in bins.zip(gains) {
+            *estimate = noisy * if gain > least_gain { gain } else { least_gain };
         });
+    }
+
+    /// Makes the next hop of output from the estimate. An offset is noise, and gets the least gain.
+    pub fn synthesize(&mut self, least_gain: f32) {
+        let offset = self.frames[0].offset * least_gain;
         self.synthesizer
-            .process_centred(spectrum, *offset * least_gain, &mut self.output);
+            .process_centred(&mut self.estimate, offset, &mut self.output);
         if self.hops <= self.frames.len() as u64 {
             // This hop lies before the first sample.
             self.output.fill(0.0);

@@ -1,29 +1,24 @@
 //! The streaming enhancer that every front end drives.
 
-use garchkit_simd::padded;
 use garchkit_stft::Framing;
 
-use super::{channel::Channel, gains::BlindGains};
-use crate::{
-    Error, MAX_CHANNELS, Options, enhancer_framing,
-    frame::{Frame, Grid},
-};
-
-/// The fewest frames from which a noise sample's variance is taken.
-const MIN_NOISE_FRAMES: usize = 4;
+use super::{channel::Channel, gains::BlindGains, group::Group, panning::Panning};
+use crate::{Error, MAX_CHANNELS, Options, enhancer_framing, frame::Grid};
 
 /// Cleans live audio, a block at a time.
 ///
 /// Blocks are interleaved, may have any size, and give the same output however they are cut.
-/// All channels share one gain for each bin, so the stereo image holds.
+/// Each channel is cleaned by itself, and a source that is panned across several keeps its place.
 /// [`process`](Self::process), [`reset`](Self::reset) and
 /// [`set_max_attenuation_db`](Self::set_max_attenuation_db) neither allocate, lock nor panic.
 #[derive(Clone)]
 pub struct Enhancer {
     framing: Framing,
     channels: Vec<Channel>,
-    frame: Frame,
-    gains: BlindGains,
+    pub(super) groups: Vec<Group>,
+    /// Needed only between groups.
+    panning: Option<Panning>,
+    lookahead_frames: usize,
     least_gain: f32,
     /// Samples of the current hop, counted over all channels.
     position: usize,
@@ -36,11 +31,15 @@ impl Enhancer {
         if !(1..=MAX_CHANNELS).contains(&channels) {
             return Err(Error::Channels(channels));
         }
-        let gains = BlindGains::new(Grid::new(&framing, rate_hz), options)?;
+        let grid = Grid::new(&framing, rate_hz);
+        let gains = BlindGains::new(grid, options)?;
+        let group_len = if options.link_channels { channels } else { 1 };
+        let group = |first| Group::new(first..first + group_len, &framing, gains.clone());
         let mut enhancer = Self {
             channels: vec![Channel::new(&framing, gains.lookahead_frames()); channels],
-            frame: Frame::new(framing.bins(), gains.needs_real_shares()),
-            gains,
+            groups: (0..channels).step_by(group_len).map(group).collect(),
+            panning: (group_len < channels).then(|| Panning::new(channels, grid)),
+            lookahead_frames: gains.lookahead_frames(),
             framing,
             least_gain: 1.0,
             position: 0,
@@ -56,7 +55,7 @@ impl Enhancer {
 
     /// How far the output lags the input, in samples of one channel. It starts with as many zeros.
     pub fn latency(&self) -> usize {
-        self.framing.frame_len() + self.gains.lookahead_frames() * self.framing.hop()
+        self.framing.frame_len() + self.lookahead_frames * self.framing.hop()
     }
 
     /// Changes [`Options::max_attenuation_db`], from the next frame on.
@@ -71,7 +70,8 @@ impl Enhancer {
     /// Returns to the state after [`Enhancer::new`], but keeps the attenuation limit.
     pub fn reset(&mut self) {
         self.channels.iter_mut().for_each(Channel::reset);
-        self.gains.reset();
+        self.groups.iter_mut().for_each(Group::reset);
+        self.panning.iter_mut().for_each(Panning::reset);
         self.position = 0;
     }
 
@@ -80,10 +80,7 @@ impl Enhancer {
     pub fn process(&mut self, mut block: &mut [f32]) {
         while !block.is_empty() {
             if self.exchange(&mut block) {
-                let gains = self.gains.next(&self.frame);
-                for channel in &mut self.channels {
-                    channel.synthesize(gains, self.least_gain);
-                }
+                self.clean_hop();
             }
         }
     }
@@ -93,55 +90,43 @@ impl Enhancer {
     /// Call it with the first 1.5 s of a recording before processing them. Otherwise the enhancer
     /// must learn as it goes, and may turn down speech that comes before the first pause.
     pub fn prime(&mut self, opening: &[f32]) {
-        self.listen(opening, BlindGains::prime);
-    }
-
-    /// Starts the noise tracker from the mean spectrum of `noise`, which holds no speech.
-    pub fn prime_with_noise(&mut self, noise: &[f32]) -> Result<(), Error> {
-        let (mut mean, mut frames) = (padded(self.framing.bins()), 0);
-        // The first frame, and the first after digital silence, are partly empty.
-        let mut after_silence = true;
-        self.listen(noise, |_, frame| {
-            if !std::mem::replace(&mut after_silence, frame.silent) && !frame.silent {
-                frames += 1;
-                for (mean, power) in mean.iter_mut().zip(frame.power.iter()) {
-                    *mean += (power - *mean) / frames as f32;
-                }
-            }
-        });
-        if frames < MIN_NOISE_FRAMES {
-            return Err(Error::NoNoise);
+        for group in &mut self.groups {
+            group.prime(opening, self.channels.len());
         }
-        self.gains.tracker.set_variance(&mean);
-        Ok(())
     }
 
-    /// The constant offset of each channel, as heard so far.
-    pub(super) fn offsets(&self) -> impl Iterator<Item = f32> {
+    /// Starts the noise tracker from the mean spectrum of `noise`, which holds no speech. A channel
+    /// in which `noise` is silent learns nothing from it.
+    pub fn prime_with_noise(&mut self, noise: &[f32]) -> Result<(), Error> {
+        let mut is_learnt = false;
+        for group in &mut self.groups {
+            is_learnt |= group.prime_with_noise(noise, self.channels.len());
+        }
+        is_learnt.then_some(()).ok_or(Error::NoNoise)
+    }
+
+    /// What follows the last sample of each channel.
+    pub(super) fn resting_levels(&self) -> impl Iterator<Item = f32> {
+        let pending = self.position / self.channels.len();
         self.channels
             .iter()
-            .map(|channel| channel.offset(self.position / self.channels.len()))
+            .map(move |channel| channel.resting_level(pending))
     }
 
-    /// Shows `hear` each frame of `samples`, and leaves the stream as it was.
-    fn listen(&mut self, samples: &[f32], mut hear: impl FnMut(&mut BlindGains, &Frame)) {
-        let fresh = vec![Channel::new(&self.framing, 0); self.channels.len()];
-        let stream = (
-            std::mem::replace(&mut self.channels, fresh),
-            std::mem::take(&mut self.position),
-        );
-        let mut scratch = Vec::new();
-        for hop in samples.chunks(self.framing.hop() * self.channels.len()) {
-            hop.clone_into(&mut scratch);
-            if self.exchange(&mut &mut scratch[..]) {
-                hear(&mut self.gains, &self.frame);
-            }
+    fn clean_hop(&mut self) {
+        for group in &mut self.groups {
+            group.estimate(&mut self.channels, self.least_gain);
         }
-        (self.channels, self.position) = stream;
+        if let Some(panning) = &mut self.panning {
+            panning.restore(&mut self.channels);
+        }
+        for channel in &mut self.channels {
+            channel.synthesize(self.least_gain);
+        }
     }
 
     /// Exchanges the start of `block` for output, up to the end of the hop, and cuts that off it.
-    /// If the hop is full, analyses it and returns true.
+    /// Returns whether the hop is full.
     fn exchange(&mut self, block: &mut &mut [f32]) -> bool {
         let count = self.channels.len();
         let room = self.framing.hop() * count - self.position;
@@ -152,14 +137,11 @@ impl Enhancer {
             let index = self.position + first;
             self.channels[index % count].exchange(&mut piece[first..], count, index / count);
         }
-        self.position += taken;
-        if taken < room {
-            return false;
-        }
-        self.position = 0;
-        self.channels.iter_mut().for_each(Channel::analyze);
-        self.frame
-            .observe(self.channels.iter().map(Channel::newest_spectrum));
-        true
+        self.position = if taken < room {
+            self.position + taken
+        } else {
+            0
+        };
+        taken == room
     }
 }

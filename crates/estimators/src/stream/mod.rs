@@ -4,7 +4,9 @@ mod aligned;
 mod channel;
 mod enhancer;
 mod gains;
+mod group;
 mod options;
+mod panning;
 
 pub use aligned::{AlignedEnhancer, OPENING_SECONDS, Start, enhance, require_finite};
 pub use enhancer::Enhancer;

@@ -22,6 +22,9 @@ pub struct Options {
     pub max_attenuation_db: f32,
     /// Weights for [`Algorithm::Steered`], in place of the built-in ones.
     pub model: Option<Model>,
+    /// Whether all channels share their gains, taken from their mean power. That suits only one
+    /// source in similar noise. Otherwise each channel has its own.
+    pub link_channels: bool,
 }
 
 impl Default for Options {
@@ -30,6 +33,7 @@ impl Default for Options {
             algorithm: Algorithm::default(),
             max_attenuation_db: DEFAULT_MAX_ATTENUATION_DB,
             model: None,
+            link_channels: false,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The estimators through their public interface.
 
+mod channels;
 mod direct;
 mod model;
 mod protocol;

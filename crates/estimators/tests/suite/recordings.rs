@@ -171,30 +171,6 @@ fn attenuation_stops_at_the_limit() {
 }
 
 #[test]
-fn channels_share_their_gains_even_when_dead_or_in_antiphase() {
-    let input = noisy(&speech());
-    for algorithm in Algorithm::all() {
-        let mono = clean_up(&input, algorithm);
-        for weights in [
-            &[1.0, 0.0][..],
-            &[0.0, 1.0],
-            &[1.0, -1.0],
-            &[1.0, 0.5, -0.25],
-        ] {
-            let spread = |samples: &[f32]| -> Vec<f32> {
-                samples.iter().flat_map(|&x| scaled(weights, x)).collect()
-            };
-            let output =
-                enhance(&spread(&input), RATE_HZ, weights.len(), &options(algorithm)).unwrap();
-            assert!(
-                snr_db(&spread(&mono), &output) > 60.0,
-                "{algorithm} with {weights:?}"
-            );
-        }
-    }
-}
-
-#[test]
 fn every_rate_is_cleaned_and_steering_leads() {
     for rate_hz in [8_000, 11_025, 22_050, 44_100, 48_000, 192_000] {
         let clean = resample(&speech(), RATE_HZ, rate_hz).unwrap();

@@ -11,7 +11,11 @@ pub struct Host {
 
 impl Host {
     pub fn new(channels: usize, rate_hz: u32) -> Option<Self> {
-        let plugin = ladspa_descriptor(channels as c_ulong - 1)?;
+        Self::of_plugin(channels as c_ulong - 1, rate_hz)
+    }
+
+    pub fn of_plugin(index: c_ulong, rate_hz: u32) -> Option<Self> {
+        let plugin = ladspa_descriptor(index)?;
         let handle = (plugin.instantiate)(plugin, rate_hz.into());
         (!handle.is_null()).then(|| Self { plugin, handle })
     }

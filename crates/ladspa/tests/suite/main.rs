@@ -31,12 +31,19 @@ fn interleave(channels: &[Vec<f32>]) -> Vec<f32> {
 
 #[test]
 fn any_blocks_give_the_librarys_samples_with_no_allocation() {
-    for (channels, rate_hz) in [(1, 16_000), (1, 48_000), (2, 44_100), (2, 8_000)] {
+    for (plugin, rate_hz) in [
+        (0, 16_000),
+        (0, 48_000),
+        (1, 44_100),
+        (1, 8_000),
+        (2, 16_000),
+    ] {
+        let (channels, link_channels) = [(1, false), (2, false), (2, true)][plugin as usize];
         let input: Vec<_> = (0..channels)
             .map(|seed| signal(40_000, seed as u64))
             .collect();
         let mut expected = interleave(&input);
-        let mut host = Host::new(channels, rate_hz).unwrap();
+        let mut host = Host::of_plugin(plugin, rate_hz).unwrap();
         let mut outputs = Vec::new();
         for block_frames in [1, 160, 4_000, 40_000] {
             let mut buffers = input.clone();
@@ -47,9 +54,16 @@ fn any_blocks_give_the_librarys_samples_with_no_allocation() {
             assert_eq!(count, 0);
             outputs.push(interleave(&buffers));
         }
-        Enhancer::new(rate_hz, channels, &Options::default())
-            .unwrap()
-            .process(&mut expected);
+        Enhancer::new(
+            rate_hz,
+            channels,
+            &Options {
+                link_channels,
+                ..Options::default()
+            },
+        )
+        .unwrap()
+        .process(&mut expected);
         assert!(
             outputs.iter().all(|output| *output == expected),
             "{channels} channels at {rate_hz} Hz"
@@ -109,7 +123,7 @@ fn unconnected_ports_and_empty_blocks_are_harmless() {
 }
 
 #[test]
-fn an_absurd_rate_and_a_third_plugin_are_null() {
+fn an_absurd_rate_and_a_fourth_plugin_are_null() {
     assert!(Host::new(1, 0).is_none() && Host::new(2, u32::MAX).is_none());
-    assert!(ladspa_descriptor(2).is_none());
+    assert!(ladspa_descriptor(3).is_none());
 }

@@ -26,6 +26,7 @@ def enhance(
     max_attenuation_db: float = _native.DEFAULT_MAX_ATTENUATION_DB,
     model: str | PathLike[str] | None = None,
     noise: ArrayLike | None = None,
+    link_channels: bool = False,
 ) -> NDArray[Sample]:
     """Remove noise from speech, as `garchkit enhance` does.
 
@@ -37,6 +38,8 @@ def enhance(
         model: A file of your own weights for the steered algorithm.
         noise: A recording of the noise alone, with the same rate and channels. Without it, the
             noise is learnt from the audio.
+        link_channels: Give all channels the same gains, which suits only one source in similar
+            noise.
 
     Returns:
         A new array with the shape, dtype and timing of `audio`.
@@ -50,7 +53,7 @@ def enhance(
     columns = audio_columns(audio)
     channels = columns.shape[1]
     noise_samples = None if noise is None else audio_columns(noise, "noise", channels).ravel()
-    choices = algorithm, max_attenuation_db, _model_bytes(model)
+    choices = algorithm, max_attenuation_db, _model_bytes(model), link_channels
     cleaned = _native.enhance(columns.ravel(), rate, channels, choices, noise_samples)
     return shaped_like(audio, cleaned)
 
@@ -74,8 +77,9 @@ class Enhancer:
         algorithm: str | None = None,
         max_attenuation_db: float = _native.DEFAULT_MAX_ATTENUATION_DB,
         model: str | PathLike[str] | None = None,
+        link_channels: bool = False,
     ) -> None:
-        choices = algorithm, max_attenuation_db, _model_bytes(model)
+        choices = algorithm, max_attenuation_db, _model_bytes(model), link_channels
         self._handle = _native.Enhancer(rate, channels, choices)
         self._channels = channels
 

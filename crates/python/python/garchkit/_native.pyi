@@ -16,7 +16,7 @@ def enhance(
     samples: NDArray[Any],
     rate: int,
     channels: int,
-    choices: tuple[str | None, float, bytes | None],
+    choices: tuple[str | None, float, bytes | None, bool],
     noise: NDArray[Any] | None,
 ) -> tuple[NDArray[Any], int]: ...
 def score(
@@ -34,7 +34,7 @@ def trace(
 @final
 class Enhancer:
     def __new__(
-        cls, rate: int, channels: int, choices: tuple[str | None, float, bytes | None]
+        cls, rate: int, channels: int, choices: tuple[str | None, float, bytes | None, bool]
     ) -> Enhancer: ...
     def latency(self) -> int: ...
     def process(self, samples: NDArray[Any]) -> tuple[NDArray[Any], int]: ...

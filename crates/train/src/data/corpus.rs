@@ -90,7 +90,7 @@ impl Speech {
         let options = Options {
             algorithm: Classical::GARCH_LSA.into(),
             max_attenuation_db,
-            model: None,
+            ..Options::default()
         };
         let cleaned = enhance(&recorded, RATE_HZ, 1, &options).ok()?;
         Some(Self {

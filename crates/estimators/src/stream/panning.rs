@@ -1,0 +1,124 @@
+//! Keeps a panned source in its place when each channel is cleaned by itself.
+//!
+//! The channel in which a source is weaker loses more of it, so the source would drift to the other
+//! side. What was lost is given back from the estimate of a cleaner channel r. With ⟨·,·⟩ a running
+//! mean of the product of two spectra, channel c holds h = ⟨Y_c, X̂_r⟩/⟨Y_r, X̂_r⟩ times the speech of
+//! r in the input, and ĥ = ⟨X̂_c, X̂_r⟩/⟨X̂_r, X̂_r⟩ times it in the output. So (h − ĥ)·X̂_r is added to
+//! X̂_c. Only estimates that are coherent are joined, so separate talkers stay apart.
+
+use std::ops::Range;
+
+use garchkit_simd::{LANES, Simd, blocks, dispatch, level, load, prelude::*, splat};
+use garchkit_stft::Complex32;
+use ndarray::Array2;
+
+use super::channel::Channel;
+use crate::frame::Grid;
+
+/// The time constant of the running means: about a syllable, so that they follow a change of talker.
+const MEMORY_SECONDS: f64 = 0.25;
+/// The squared correlation of two estimates, from where they start to count as one source to where
+/// they fully do.
+const COHERENCE: Range<f64> = 0.2..0.5;
+/// Smaller means count as zero, so that none decays into the denormal numbers.
+const LEAST_MEAN: f64 = 1e-60;
+
+#[derive(Clone)]
+pub struct Panning {
+    retention: f64,
+    /// ⟨Y_c, Y_c⟩.
+    input_powers: Vec<f64>,
+    /// ⟨Y_c, X̂_r⟩ at [c, r].
+    input_products: Array2<f64>,
+    /// ⟨X̂_c, X̂_r⟩ at [c, r].
+    output_products: Array2<f64>,
+}
+
+impl Panning {
+    pub fn new(channels: usize, grid: Grid) -> Self {
+        Self {
+            retention: (-f64::from(grid.hop_seconds) / MEMORY_SECONDS).exp(),
+            input_powers: vec![0.0; channels],
+            input_products: Array2::zeros((channels, channels)),
+            output_products: Array2::zeros((channels, channels)),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.input_powers.fill(0.0);
+        self.input_products.fill(0.0);
+        self.output_products.fill(0.0);
+    }
+
+    /// Corrects the estimates of one frame.
+    pub fn restore(&mut self, channels: &mut [Channel]) {
+        dispatch!(level(), simd => self.measure(simd, channels));
+        for index in 0..channels.len() {
+            let Some((cleaner, share)) = self.lost_share(index) else {
+                continue;
+            };
+            let Ok([channel, cleaner]) = channels.get_disjoint_mut([index, cleaner]) else {
+                continue;
+            };
+            // A digitally silent frame stays so.
+            if channel.estimate.iter().any(|bin| *bin != Complex32::ZERO) {
+                for (estimate, source) in channel.estimate.iter_mut().zip(&cleaner.estimate) {
+                    *estimate += source * share;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, simd: S, channels: &[Channel]) {
+        let update = |mean: &mut f64, product: f32| {
+            let sum = self.retention * *mean + f64::from(product);
+            *mean = if sum.is_finite() && sum.abs() > LEAST_MEAN {
+                sum
+            } else {
+                0.0
+            };
+        };
+        for (c, channel) in channels.iter().enumerate() {
+            let noisy = channel.oldest_spectrum();
+            update(&mut self.input_powers[c], product(simd, noisy, noisy));
+            for (r, other) in channels.iter().enumerate() {
+                let products = [noisy, &channel.estimate];
+                update(
+                    &mut self.input_products[[c, r]],
+                    product(simd, products[0], &other.estimate),
+                );
+                update(
+                    &mut self.output_products[[c, r]],
+                    product(simd, products[1], &other.estimate),
+                );
+            }
+        }
+    }
+
+    /// The cleaner channel that is most coherent with channel `c`, and the share of it that `c` lost.
+    fn lost_share(&self, c: usize) -> Option<(usize, f32)> {
+        let (input, output) = (&self.input_products, &self.output_products);
+        let kept = |channel: usize| input[[channel, channel]] / self.input_powers[channel];
+        let coherence = |r: usize| output[[c, r]].powi(2) / (output[[c, c]] * output[[r, r]]);
+        let r = (0..self.input_powers.len())
+            .filter(|&r| kept(r) > kept(c) && coherence(r) > COHERENCE.start)
+            .max_by(|&one, &other| coherence(one).total_cmp(&coherence(other)))?;
+        let trust = ((coherence(r) - COHERENCE.start) / (COHERENCE.end - COHERENCE.start)).min(1.0);
+        let lost = (input[[c, r]] / input[[r, r]] - output[[c, r]] / output[[r, r]]) * trust;
+        Some((r, lost as f32)).filter(|(_, share)| share.is_finite())
+    }
+}
+
+/// Re Σ a·b*.
+#[inline(always)]
+fn product<S: Simd>(simd: S, a: &[Complex32], b: &[Complex32]) -> f32 {
+    let (a, b): (&[f32], &[f32]) = (bytemuck::cast_slice(a), bytemuck::cast_slice(b));
+    let mut sum = splat(simd, 0.0);
+    for at in blocks(a.len()) {
+        sum = load(simd, a, at).mul_add(load(simd, b, at), sum);
+    }
+    let rest = a.len() / LANES * LANES;
+    let rest = a[rest..].iter().zip(&b[rest..]);
+    sum.reduce_sum() + rest.map(|(a, b)| a * b).sum::<f32>()
+}
