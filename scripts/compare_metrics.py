@@ -95,7 +95,8 @@ def our_scores(garchkit: Path, cases: list[Case]) -> list[dict[str, float]]:
             for folder, samples in zip(folders, pair, strict=True):
                 folder.mkdir(exist_ok=True)
                 sf.write(folder / f"{index:06}.wav", samples, rate_hz, "FLOAT")
-        command = [str(garchkit.resolve()), "score", *map(str, folders), "--json"]
+        # The reference packages take no delay out either.
+        command = [str(garchkit.resolve()), "score", *map(str, folders), "--json", "--keep-delay"]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         sys.exit(result.stderr)

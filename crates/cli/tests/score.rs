@@ -132,28 +132,49 @@ fn two_files_give_a_flat_object_or_a_table_that_names_the_variants() {
 }
 
 #[test]
-fn different_lengths_are_refused_unless_trimmed() {
+fn a_file_that_lacks_speech_has_only_pesq_unless_trimmed() {
     let desk = Desk::new();
-    desk.save("short.wav", 16_000, &[&desk.clean[..60_000]]);
-    desk.score("clean.wav short.wav")
-        .assert_fails_with("67380 samples and the processed one 60000");
-    assert_eq!(
-        desk.score("clean.wav short.wav --trim --json")
-            .number("segsnr_all"),
-        35.0
-    );
+    desk.save("short.wav", 16_000, &[&desk.clean[..40_000]]);
+    let whole = desk.score("clean.wav short.wav --json");
+    whole.assert_fails_with("67380 samples and the processed one 40000; --trim");
+    assert!(whole.json()["stoi"].is_null());
+    let trimmed = desk.score("clean.wav short.wav --trim --json");
+    assert_eq!(trimmed.number("segsnr_all"), 35.0);
+    if cfg!(feature = "pesq") {
+        assert_eq!(trimmed.number("pesq_wb"), whole.number("pesq_wb"));
+    }
 }
 
 #[test]
-fn a_delay_draws_a_warning() {
-    let mut desk = Desk::new();
-    desk.noisy.rotate_right(160);
-    desk.save("late.wav", 16_000, &[&desk.noisy]);
+fn a_delay_is_named_and_taken_out_unless_it_is_kept() {
+    let desk = Desk::new();
+    let late = [&[0.0; 4_800], &desk.noisy[..]].concat();
+    desk.save("late.wav", 16_000, &[&late]);
+    let in_step = desk.score("clean.wav noisy.wav --json");
+    let run = desk.score("clean.wav late.wav --json");
     assert!(
-        desk.score("clean.wav late.wav")
-            .stderr
-            .contains("160 samples late")
+        run.succeeded
+            && run
+                .stderr
+                .contains("4800 samples late at 16000 Hz (300.0 ms)")
     );
+    for key in ["segsnr_all", "lsd_waveform", "stoi", "estoi", "si_sdr"] {
+        assert_eq!(run.number(key), in_step.number(key));
+    }
+    let kept = desk.score("clean.wav late.wav --json --keep-delay --trim");
+    assert!(kept.number("si_sdr") < -20.0);
+}
+
+#[test]
+fn a_delay_that_changes_leaves_out_the_metrics_that_cannot_follow_it() {
+    let desk = Desk::new();
+    let jumping = [&desk.noisy[..30_000], &desk.noisy[29_000..]].concat();
+    desk.save("call.wav", 16_000, &[&jumping]);
+    let run = desk.score("clean.wav call.wav --json");
+    assert!(run.succeeded && run.json()["stoi"].is_null());
+    assert!(run.stderr.contains("0.0 ms in one place and 62.5 ms"));
+    desk.score("clean.wav call.wav --metrics stoi")
+        .assert_fails_with("the delay changes");
 }
 
 #[test]
@@ -219,7 +240,7 @@ fn an_undefined_metric_is_null_and_the_others_stand() {
     run.assert_fails_with("no stoi: the processed signal is silent");
     assert!(run.json()["stoi"].is_null() && run.number("segsnr_all") == 0.0);
     desk.score("zeros.wav clean.wav")
-        .assert_fails_with("the clean file is silent");
+        .assert_fails_with("the clean signal is silent");
 }
 
 #[test]

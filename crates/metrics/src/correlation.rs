@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use garchkit_simd::{dispatch, level};
 
-use crate::spectrum::Transform;
+use crate::{spectrum::Transform, vector::sum};
 
 /// Keeps a pair of transforms for each length that it meets.
 #[derive(Default)]
@@ -21,6 +21,35 @@ impl Correlator {
         x: impl ExactSizeIterator<Item = f32>,
         y: impl ExactSizeIterator<Item = f32>,
     ) -> &[f32] {
+        self.cross_spectrum(period, x, y).inverse()
+    }
+
+    /// As [`correlate`](Self::correlate), with every frequency given the same weight (the phase
+    /// transform), but for those that hold next to nothing.
+    pub fn correlate_whitened(
+        &mut self,
+        period: usize,
+        x: impl ExactSizeIterator<Item = f32>,
+        y: impl ExactSizeIterator<Item = f32>,
+    ) -> &[f32] {
+        /// As a share of the cross-spectrum's mean magnitude.
+        const FLOOR: f32 = 0.01;
+        let transform = self.cross_spectrum(period, x, y);
+        let magnitudes: Vec<f32> = transform.bins.iter().map(|z| z.norm_sqr().sqrt()).collect();
+        let floor = FLOOR * (sum(&magnitudes) / magnitudes.len() as f64) as f32;
+        for (bin, magnitude) in transform.bins.iter_mut().zip(magnitudes) {
+            *bin /= magnitude + floor + f32::MIN_POSITIVE;
+        }
+        transform.inverse()
+    }
+
+    #[inline(always)]
+    fn cross_spectrum(
+        &mut self,
+        period: usize,
+        x: impl ExactSizeIterator<Item = f32>,
+        y: impl ExactSizeIterator<Item = f32>,
+    ) -> &mut Transform {
         let [first, second] = (self.transforms.entry(period))
             .or_insert_with(|| [Transform::new(period), Transform::new(period)]);
         dispatch!(level(), _simd => {
@@ -28,7 +57,7 @@ impl Correlator {
                 *x = x.conj() * *y;
             }
         });
-        first.inverse()
+        first
     }
 }
 

@@ -51,9 +51,26 @@ pub enum Error {
     #[error("the {role} signal holds NaN or infinity at index {index}")]
     NotFinite { role: Role, index: usize },
 
-    /// The signals differ in length.
-    #[error("the clean signal has {clean} samples, but the processed one has {processed}")]
+    /// The signals differ in length by more than a delay or a pause: see
+    /// [`Alignment`](crate::Alignment).
+    #[error(
+        "the lengths differ by more than a delay or a pause: the clean signal has {clean} samples \
+         and the processed one {processed}"
+    )]
     LengthMismatch { clean: usize, processed: usize },
+
+    /// No one delay brings the signals into step.
+    #[error(
+        "the delay changes, being {:.1} ms in one place and {:.1} ms in another, and only PESQ \
+         follows that",
+        delays_ms[0],
+        delays_ms[1]
+    )]
+    VaryingDelay { delays_ms: [f64; 2] },
+
+    /// The recordings differ in their numbers of channels, and neither is mono.
+    #[error("the clean signal has {clean} channels, but the processed one has {processed}")]
+    ChannelMismatch { clean: usize, processed: usize },
 
     /// The spectrograms differ in their numbers of (frames, bins).
     #[error(

@@ -20,6 +20,10 @@
 //! it, and threads can share it. The two distortions that are taken on STFT coefficients, before
 //! synthesis, come from a [`ReferenceSpectrum`].
 //!
+//! A delay between the signals is found and taken out, as [`Alignment`] describes, and
+//! [`Comparison::warnings`] names it. A [`Scorer`] takes recordings of any rates and channels, as
+//! `garchkit score` does.
+//!
 //! A score is always a finite measurement. Where a metric is undefined, as on silence or on too
 //! short a signal, the result is an [`Error`].
 //!
@@ -28,6 +32,7 @@
 //! The ITU restricts the use of the PESQ algorithm (Recommendation P.862). Without the default
 //! feature `pesq` none of it is compiled, and its two metrics give [`Error::PesqNotBuilt`].
 
+mod alignment;
 mod correlation;
 mod error;
 mod lag;
@@ -35,6 +40,7 @@ mod lsd;
 mod metric;
 #[cfg(feature = "pesq")]
 mod pesq;
+mod recording;
 mod reference;
 mod resample;
 mod settings;
@@ -43,9 +49,14 @@ mod snr;
 mod spectrum;
 mod stoi;
 mod vector;
+mod warning;
 
+pub use alignment::Alignment;
 pub use error::{Error, Role};
+pub use lag::MAX_DELAY_SECONDS;
 pub use lsd::ReferenceSpectrum;
 pub use metric::{Metric, UnknownMetric};
+pub use recording::{Recording, Scorer, Scores};
 pub use reference::{Comparison, Reference, SAMPLE_RATES_HZ};
 pub use settings::Settings;
+pub use warning::Warning;

@@ -4,10 +4,20 @@ use std::{borrow::Cow, ops::RangeInclusive, sync::OnceLock};
 
 #[cfg(feature = "pesq")]
 use crate::pesq;
-use crate::{Error, Metric, Role, Settings, lag, lsd, signal::Signal, snr, stoi};
+use crate::{
+    Alignment, Error, Metric, Role, Settings, Warning, alignment::Placement, lsd, signal::Signal,
+    snr, stoi,
+};
 
 /// The sample rates that can be scored. PESQ and STOI convert to their own rates.
 pub const SAMPLE_RATES_HZ: RangeInclusive<u32> = 8_000..=384_000;
+
+pub(crate) fn require_supported_rate(rate_hz: u32) -> Result<(), Error> {
+    match SAMPLE_RATES_HZ.contains(&rate_hz) {
+        true => Ok(()),
+        false => Err(Error::UnsupportedRate { rate_hz }),
+    }
+}
 
 /// A part of a metric, or the reason why there is none, computed on first use.
 type Prepared<T> = OnceLock<Result<T, Error>>;
@@ -48,11 +58,7 @@ impl Reference {
         settings: Settings,
     ) -> Result<Self, Error> {
         settings.validate()?;
-        if !SAMPLE_RATES_HZ.contains(&sample_rate_hz) {
-            return Err(Error::UnsupportedRate {
-                rate_hz: sample_rate_hz,
-            });
-        }
+        require_supported_rate(sample_rate_hz)?;
         Ok(Self {
             clean: Signal::new(
                 clean.into().into_owned().into(),
@@ -70,21 +76,27 @@ impl Reference {
         })
     }
 
-    /// Pairs the reference with a processed signal at the same rate, to take several metrics.
+    /// Pairs the reference with a processed signal at the same rate, to take several metrics. A
+    /// delay is taken out, and [`Comparison::warnings`] names it.
     ///
     /// # Errors
-    /// If the lengths differ or a sample is not finite.
+    /// If a sample is not finite.
     pub fn compare<'a>(&'a self, processed: &'a [f32]) -> Result<Comparison<'a>, Error> {
-        if processed.len() != self.clean.samples.len() {
-            let clean = self.clean.samples.len();
-            return Err(Error::LengthMismatch {
-                clean,
-                processed: processed.len(),
-            });
-        }
+        self.compare_with(processed, Alignment::default())
+    }
+
+    /// As [`compare`](Self::compare), with other rules for delays and lengths.
+    pub fn compare_with<'a>(
+        &'a self,
+        processed: &'a [f32],
+        alignment: Alignment,
+    ) -> Result<Comparison<'a>, Error> {
+        let processed = Signal::new(processed.into(), self.clean.rate_hz, Role::Processed)?;
         Ok(Comparison {
             reference: self,
-            processed: Signal::new(processed.into(), self.clean.rate_hz, Role::Processed)?,
+            placement: alignment.place(&self.clean, &processed),
+            processed,
+            clean_part: Prepared::new(),
             envelopes: Prepared::new(),
         })
     }
@@ -100,6 +112,9 @@ impl Reference {
 pub struct Comparison<'a> {
     reference: &'a Reference,
     processed: Signal<'a>,
+    placement: Placement,
+    /// Stands in for `reference` where only a part of the clean signal is compared.
+    clean_part: Prepared<Reference>,
     envelopes: Prepared<stoi::Envelopes>,
 }
 
@@ -109,66 +124,100 @@ impl Comparison<'_> {
     /// # Errors
     /// If the metric is undefined for these signals; other metrics may still have a value.
     pub fn score(&self, metric: Metric) -> Result<f64, Error> {
-        let Self {
-            reference,
-            processed,
-            ..
-        } = self;
-        let Reference {
-            clean, settings, ..
-        } = reference;
+        let settings = &self.reference.settings;
         match metric {
             Metric::SegSnr => self.segmental_snr_db(settings.segsnr_active_range_db),
             Metric::SegSnrAll => self.segmental_snr_db(f64::INFINITY),
             Metric::Lsd | Metric::LsdActive => Err(Error::NeedsCoefficients { metric }),
             Metric::LsdWaveform => {
-                let prepare = || lsd::WaveformReference::new(clean, settings);
-                borrow(reference.spectrum.get_or_init(prepare))?.lsd_db(processed)
+                let (reference, processed) = self.in_step()?;
+                let prepare = || lsd::WaveformReference::new(&reference.clean, settings);
+                borrow(reference.spectrum.get_or_init(prepare))?.lsd_db(&processed)
             }
             #[cfg(feature = "pesq")]
-            Metric::PesqNbRaw => self.pesq(&reference.narrowband, pesq::Mode::Narrowband),
+            Metric::PesqNbRaw => self.pesq(&self.reference.narrowband, pesq::Mode::Narrowband),
             #[cfg(feature = "pesq")]
-            Metric::PesqWb => self.pesq(&reference.wideband, pesq::Mode::Wideband),
+            Metric::PesqWb => self.pesq(&self.reference.wideband, pesq::Mode::Wideband),
             #[cfg(not(feature = "pesq"))]
             Metric::PesqNbRaw | Metric::PesqWb => Err(Error::PesqNotBuilt),
             Metric::Stoi => self.intelligibility(stoi::Reference::stoi),
             Metric::Estoi => self.intelligibility(stoi::Reference::estoi),
-            Metric::SiSdr => snr::si_sdr_db(clean, processed),
+            Metric::SiSdr => {
+                let (reference, processed) = self.in_step()?;
+                snr::si_sdr_db(&reference.clean, &processed)
+            }
         }
     }
 
-    /// By how many samples the processed signal lags the clean one, if they are evidently out of
-    /// step by up to a quarter of a second. Every metric but PESQ counts a lag as distortion.
+    /// By how many samples the processed signal lags the clean one, if a delay was found and taken
+    /// out. It is negative for a signal that is early.
     pub fn evident_lag(&self) -> Option<isize> {
-        lag::evident_lag(&self.reference.clean, &self.processed)
+        Some(self.placement.lag).filter(|&lag| lag != 0)
+    }
+
+    /// What a reader of the scores should be told of delays and lengths.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.placement.warnings
+    }
+
+    /// The clean and the processed samples that every metric but PESQ compares.
+    ///
+    /// # Errors
+    /// If the [`Alignment`] refuses the signals' lengths, or their delay changes.
+    pub fn aligned(&self) -> Result<[&[f32]; 2], Error> {
+        let [clean, processed] = self.placement.parts.clone()?;
+        Ok([
+            &self.reference.clean.samples[clean],
+            &self.processed.samples[processed],
+        ])
+    }
+
+    /// The [`aligned`](Self::aligned) samples, as the metrics take them.
+    fn in_step(&self) -> Result<(&Reference, Signal<'_>), Error> {
+        let [clean, processed] = self.placement.parts.clone()?;
+        let whole = self.reference;
+        let reference = if clean.len() == whole.clean.samples.len() {
+            whole
+        } else {
+            let samples = &whole.clean.samples[clean];
+            let prepare = || Reference::with_settings(samples, whole.clean.rate_hz, whole.settings);
+            borrow(self.clean_part.get_or_init(prepare))?
+        };
+        Ok((reference, self.processed.part(processed)))
     }
 
     fn segmental_snr_db(&self, range_db: f64) -> Result<f64, Error> {
+        let (reference, processed) = self.in_step()?;
         let Reference {
             clean,
             settings,
             segments,
             ..
-        } = self.reference;
+        } = reference;
         let segments = borrow(segments.get_or_init(|| snr::Segments::new(clean, settings)))?;
-        Ok(segments.mean_snr_db(clean, &self.processed, range_db, settings))
+        Ok(segments.mean_snr_db(clean, &processed, range_db, settings))
     }
 
     fn intelligibility(
         &self,
         measure: fn(&stoi::Reference, &stoi::Envelopes) -> f64,
     ) -> Result<f64, Error> {
-        let Reference { clean, stoi, .. } = self.reference;
+        let (Reference { clean, stoi, .. }, processed) = self.in_step()?;
         let prepared = borrow(stoi.get_or_init(|| stoi::Reference::new(clean)))?;
         let envelopes = self
             .envelopes
-            .get_or_init(|| prepared.envelopes_of(&self.processed));
+            .get_or_init(|| prepared.envelopes_of(&processed));
         Ok(measure(prepared, borrow(envelopes)?))
     }
 
     #[cfg(feature = "pesq")]
     fn pesq(&self, prepared: &Prepared<pesq::Reference>, mode: pesq::Mode) -> Result<f64, Error> {
-        let prepare = || pesq::Reference::new(&self.reference.clean, mode);
-        borrow(prepared.get_or_init(prepare))?.score(&self.processed)
+        let (clean, processed) = (&self.reference.clean, &self.processed);
+        let longer_len = clean.samples.len().max(processed.samples.len());
+        let prepare = || pesq::Reference::new(clean, longer_len, mode);
+        if longer_len > clean.samples.len() {
+            return prepare()?.score(processed);
+        }
+        borrow(prepared.get_or_init(prepare))?.score(processed)
     }
 }

@@ -55,6 +55,11 @@ impl Resampler {
         }
     }
 
+    /// How many samples `len` become.
+    pub fn converted_len(&self, len: usize) -> usize {
+        (len as u64 * self.up as u64).div_ceil(self.down as u64) as usize
+    }
+
     /// The samples at the new rate, times `gain`.
     pub fn convert(&self, samples: &[f32], gain: f32) -> Vec<f32> {
         let scaled = samples.iter().map(|sample| sample * gain);
@@ -67,8 +72,7 @@ impl Resampler {
         padded.extend(scaled);
         padded.resize(padded.len() + row_len, 0.0);
 
-        let output_len = (samples.len() as u64 * self.up as u64).div_ceil(self.down as u64);
-        let mut output = vec![0.0; output_len as usize];
+        let mut output = vec![0.0; self.converted_len(samples.len())];
         let (whole_step, phase_step) = (self.down / self.up, self.down % self.up);
         let (mut position, mut phase) = (0, 0);
         dispatch!(level(), simd => {

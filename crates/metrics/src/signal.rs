@@ -1,6 +1,6 @@
 //! Samples that have been checked, with their level.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use crate::{Error, Role, vector};
 
@@ -22,6 +22,19 @@ impl<'a> Signal<'a> {
             role,
             peak,
         })
+    }
+
+    /// Some of the samples, borrowed.
+    pub fn part(&self, range: Range<usize>) -> Signal<'_> {
+        let samples = &self.samples[range];
+        Signal {
+            samples: samples.into(),
+            peak: match samples.len() == self.samples.len() {
+                true => self.peak,
+                false => vector::peak(samples.iter().copied()),
+            },
+            ..*self
+        }
     }
 
     pub fn seconds(&self) -> f64 {

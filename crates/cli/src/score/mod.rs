@@ -11,14 +11,11 @@ use std::{
 use anyhow::{Context, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use garchkit_audio::{Pair, Utterance, pair_folders};
-use garchkit_metrics::Metric;
+use garchkit_metrics::{Alignment, Metric, Scorer};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-use self::{
-    pair::{Outcome, Scorer},
-    report::Format,
-};
+use self::{pair::Outcome, report::Format};
 use crate::console::{complain, warn};
 
 const EXAMPLES: &str = "\
@@ -37,16 +34,19 @@ pub struct Args {
     processed: PathBuf,
     /// The metrics, separated by commas [default: all but segsnr]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = metric_parser())]
-    metrics: Vec<Metric>,
+    metrics: Option<Vec<Metric>>,
     /// Print JSON
     #[arg(long)]
     json: bool,
     /// Print CSV, a row for each file
     #[arg(long, conflicts_with = "json")]
     csv: bool,
-    /// If the lengths differ, cut the end of the longer recording
+    /// Score the part that both recordings hold, even if the processed one lacks some speech
     #[arg(long)]
     trim: bool,
+    /// Count a delay as distortion; by default one of up to 2 s is found, named and taken out
+    #[arg(long)]
+    keep_delay: bool,
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -60,7 +60,11 @@ fn metric_parser() -> impl TypedValueParser<Value = Metric> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let scorer = Scorer::new(&args.metrics, args.trim);
+    let alignment = Alignment {
+        keep_delay: args.keep_delay,
+        trim: args.trim,
+    };
+    let scorer = Scorer::new(args.metrics.as_deref(), alignment);
     let format = match (args.json, args.csv) {
         (true, _) => Format::Json,
         (_, true) => Format::Csv,
@@ -92,9 +96,9 @@ fn score_files(
     processed: &Path,
     format: Format,
 ) -> anyhow::Result<()> {
-    let outcome = scorer.score(processed.display().to_string(), clean, processed)?;
+    let outcome = Outcome::of_files(processed.display().to_string(), scorer, clean, processed)?;
     print_notes(&outcome);
-    print_result(&report::of_file(&scorer.metrics, &outcome, format))?;
+    print_result(&report::of_file(scorer.metrics(), &outcome, format))?;
     ensure!(outcome.errors.is_empty(), "some metrics have no value");
     Ok(())
 }
@@ -115,9 +119,9 @@ fn score_folders(
 
     let progress = ProgressBar::new(pairing.pairs.len() as u64);
     let score = |Pair { clean, degraded }: &Pair| {
-        let outcome = scorer.score(clean.id.clone(), &clean.path, degraded);
+        let outcome = Outcome::of_files(clean.id.clone(), scorer, &clean.path, degraded);
         progress.inc(1);
-        outcome.unwrap_or_else(|error| scorer.unscored(&clean.id, format!("{error:#}")))
+        outcome.unwrap_or_else(|error| Outcome::unscored(&clean.id, format!("{error:#}")))
     };
     let mut outcomes: Vec<Outcome> = pairing.pairs.par_iter().map(score).collect();
     progress.finish_and_clear();
@@ -125,8 +129,8 @@ fn score_folders(
 
     let unmatched = pairing.only_clean.iter().chain(&pairing.only_degraded);
     outcomes
-        .extend(unmatched.map(|file| scorer.unscored(&file.id, "it has no counterpart".into())));
-    print_result(&report::of_folder(&scorer.metrics, &outcomes, format))?;
+        .extend(unmatched.map(|file| Outcome::unscored(&file.id, "it has no counterpart".into())));
+    print_result(&report::of_folder(scorer.metrics(), &outcomes, format))?;
     let incomplete = outcomes
         .iter()
         .filter(|outcome| !outcome.errors.is_empty())

@@ -21,14 +21,14 @@ pub fn of_file(metrics: &[Metric], outcome: &Outcome, format: Format) -> String 
     match format {
         Format::Text => {
             let mut table = Table::new(["Metric", "Key", "Score"]);
-            for (&metric, &score) in metrics.iter().zip(&outcome.scores) {
-                table.push_row(metric_row(metric, score));
+            for &metric in metrics {
+                table.push_row(metric_row(metric, outcome.score(metric)));
             }
             table.to_text()
         }
         Format::Csv => of_folder(metrics, std::slice::from_ref(outcome), format),
         Format::Json => {
-            let mut object = by_key(metrics, outcome.scores.iter().copied());
+            let mut object = scores_by_key(metrics, outcome);
             object.insert("version".into(), JSON_VERSION.into());
             format!("{:#}", Value::Object(object))
         }
@@ -36,8 +36,9 @@ pub fn of_file(metrics: &[Metric], outcome: &Outcome, format: Format) -> String 
 }
 
 pub fn of_folder(metrics: &[Metric], outcomes: &[Outcome], format: Format) -> String {
-    let means: Vec<Mean> = (0..metrics.len())
-        .map(|column| Mean::of(outcomes, column))
+    let means: Vec<Mean> = metrics
+        .iter()
+        .map(|&metric| Mean::of(outcomes, metric))
         .collect();
     match format {
         Format::Text => {
@@ -53,8 +54,9 @@ pub fn of_folder(metrics: &[Metric], outcomes: &[Outcome], format: Format) -> St
         Format::Json => {
             let file = |outcome: &Outcome| {
                 let mut object = Map::from_iter([("file".to_owned(), json!(outcome.name))]);
-                object.extend(by_key(metrics, outcome.scores.iter().copied()));
+                object.extend(scores_by_key(metrics, outcome));
                 object.insert("errors".into(), json!(outcome.errors));
+                object.insert("warnings".into(), json!(outcome.warnings));
                 object
             };
             let report = json!({
@@ -77,8 +79,8 @@ struct Mean {
 }
 
 impl Mean {
-    fn of(outcomes: &[Outcome], column: usize) -> Self {
-        let scores = outcomes.iter().filter_map(|outcome| outcome.scores[column]);
+    fn of(outcomes: &[Outcome], metric: Metric) -> Self {
+        let scores = outcomes.iter().filter_map(|outcome| outcome.score(metric));
         let count = scores.clone().count();
         let value = (count > 0).then(|| scores.sum::<f64>() / count as f64);
         Self {
@@ -100,6 +102,10 @@ fn by_key(
         .collect()
 }
 
+fn scores_by_key(metrics: &[Metric], outcome: &Outcome) -> Map<String, Value> {
+    by_key(metrics, metrics.iter().map(|&metric| outcome.score(metric)))
+}
+
 fn score_cell(score: Option<f64>, decimals: usize) -> Cell {
     score.map_or_else(Cell::empty, |score| Cell::number(score, decimals))
 }
@@ -119,8 +125,8 @@ fn file_table(metrics: &[Metric], outcomes: &[Outcome], decimals: fn(Metric) -> 
             .chain(metrics.iter().map(|metric| metric.key())),
     );
     for outcome in outcomes {
-        let scores = metrics.iter().zip(&outcome.scores);
-        let cells = scores.map(|(&metric, &score)| score_cell(score, decimals(metric)));
+        let cell = |&metric: &Metric| score_cell(outcome.score(metric), decimals(metric));
+        let cells = metrics.iter().map(cell);
         table.push_row([Cell::text(&outcome.name)].into_iter().chain(cells));
     }
     table

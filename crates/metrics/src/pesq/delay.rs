@@ -15,6 +15,7 @@ use crate::{
 
 /// What the time alignment knows of one signal.
 pub struct Cues {
+    pub layout: Layout,
     waveform: Vec<f32>,
     pub activity: Activity,
 }
@@ -23,6 +24,7 @@ impl Cues {
     pub fn new(heard: &[f32], layout: Layout) -> Self {
         let waveform = filters::for_alignment(heard, layout);
         Self {
+            layout,
             activity: Activity::new(&waveform, layout),
             waveform,
         }
@@ -47,20 +49,18 @@ pub enum Direction {
 
 /// Measures delays between two signals. Stretches are given in steps.
 pub struct DelayFinder<'a> {
-    pub layout: Layout,
     pub clean: &'a Cues,
-    processed: &'a Cues,
+    pub processed: &'a Cues,
     correlator: Correlator,
     hann: Vec<f32>,
-    /// The window of the fine search: see [`coarse`](Self::coarse).
+    /// The window of the fine search: see [`envelope_delay`](Self::envelope_delay).
     window: Vec<f32>,
 }
 
 impl<'a> DelayFinder<'a> {
-    pub fn new(clean: &'a Cues, processed: &'a Cues, layout: Layout) -> Self {
-        let hann = hann(layout.alignment_frame_len());
+    pub fn new(clean: &'a Cues, processed: &'a Cues) -> Self {
+        let hann = hann(clean.layout.alignment_frame_len());
         Self {
-            layout,
             clean,
             processed,
             correlator: Correlator::default(),
@@ -69,36 +69,47 @@ impl<'a> DelayFinder<'a> {
         }
     }
 
+    /// The delay at which the whole envelopes match best.
+    pub fn overall(&mut self) -> isize {
+        let [x, y] = [self.clean, self.processed].map(|cues| &cues.activity.log_envelope);
+        self.envelope_delay(x, y)
+    }
+
     /// The delay, near `seed`, at which the envelopes of a stretch match best.
-    ///
-    /// The ITU's program stores this correlation so that a long one runs over the window of the fine
-    /// search, and its conformance scores depend on that. So this call does the same, until
-    /// [`restore_window`](Self::restore_window).
     pub fn coarse(&mut self, steps: Range<isize>, seed: isize) -> isize {
-        let shift = seed / self.layout.step();
+        let layout = self.processed.layout;
+        let shift = seed / layout.step();
         let start = steps.start.max(-shift);
         let clean_len = steps.end - start;
-        let processed_len = clean_len.min(self.layout.steps() - start - shift);
+        let processed_len = clean_len.min(layout.steps() - start - shift);
         let clean = stretch(&self.clean.activity.log_envelope, start, clean_len);
         let processed = stretch(
             &self.processed.activity.log_envelope,
             start + shift,
             processed_len,
         );
-        let (Some(x @ [_, _, ..]), Some(y @ [_, _, ..])) = (clean, processed) else {
-            return seed;
-        };
+        match (clean, processed) {
+            (Some(x @ [_, _, ..]), Some(y @ [_, _, ..])) => seed + self.envelope_delay(x, y),
+            _ => seed,
+        }
+    }
+
+    /// The ITU's program stores this correlation so that a long one runs over the window of the fine
+    /// search, and its conformance scores depend on that. So this call does the same, until
+    /// [`restore_window`](Self::restore_window).
+    fn envelope_delay(&mut self, x: &[f32], y: &[f32]) -> isize {
         let period = (x.len() + y.len() - 1).next_power_of_two();
         let correlation = self
             .correlator
             .correlate(period, x.iter().copied(), y.iter().copied());
-        let values = (1 - clean_len..processed_len).map(|lag| (lag, at_lag(correlation, lag)));
+        let lags = 1 - x.len() as isize..y.len() as isize;
+        let values = lags.map(|lag| (lag, at_lag(correlation, lag)));
 
         let overrun = values.clone().skip(3 * self.window.len() + 6);
         for (weight, (_, value)) in self.window.iter_mut().zip(overrun) {
             *weight = value / period as f32;
         }
-        seed + best_lag(values).0 * self.layout.step()
+        best_lag(values).0 * self.clean.layout.step()
     }
 
     pub fn restore_window(&mut self) {
@@ -107,11 +118,12 @@ impl<'a> DelayFinder<'a> {
 
     /// Starts a fine search around the delay `coarse`, from the step `from`.
     pub fn sweep(&self, from: isize, direction: Direction, coarse: isize) -> Sweep {
-        let frame_len = self.layout.alignment_frame_len();
-        let from = from * self.layout.step();
+        let layout = self.processed.layout;
+        let frame_len = layout.alignment_frame_len();
+        let from = from * layout.step();
         let position = match direction {
             Direction::Forward => from.max(-coarse),
-            Direction::Backward => from.min(self.layout.len() - coarse) - frame_len,
+            Direction::Backward => from.min(layout.len() - coarse) - frame_len,
         };
         Sweep {
             direction,
@@ -124,9 +136,10 @@ impl<'a> DelayFinder<'a> {
 
     /// Lets the frames up to the step `to` vote, and gives the delay by all the votes so far.
     pub fn advance(&mut self, sweep: &mut Sweep, to: isize) -> Delay {
-        let frame_len = self.layout.alignment_frame_len();
-        let to = to * self.layout.step();
-        let processed = &self.processed.waveform[..self.layout.len() as usize];
+        let layout = self.processed.layout;
+        let frame_len = layout.alignment_frame_len();
+        let to = to * layout.step();
+        let processed = &self.processed.waveform[..layout.len() as usize];
         loop {
             let (within, hop) = match sweep.direction {
                 Direction::Forward => (sweep.position + frame_len <= to, frame_len / 4),

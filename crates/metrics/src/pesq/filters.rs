@@ -19,8 +19,9 @@ const LISTENING_POWER: f64 = 1e7;
 const SILENT_POWER: f64 = 1e-12;
 
 /// The buffer that the perceptual model hears: full-scale `samples` at the listening level, through
-/// the handset or the headphones. `None` if they hold nothing in the level band.
-pub fn as_heard(samples: &[f32], layout: Layout, mode: Mode) -> Option<Vec<f32>> {
+/// the handset or the headphones. The level is a mean over the `longer` signal of the pair. `None`
+/// if they hold nothing in the level band.
+pub fn as_heard(samples: &[f32], layout: Layout, longer: Layout, mode: Mode) -> Option<Vec<f32>> {
     let padded_count = layout.padded_count() as usize;
     let fft_len = padded_count.next_power_of_two();
     let bin_hz = f64::from(layout.rate_hz) / fft_len as f64;
@@ -34,7 +35,7 @@ pub fn as_heard(samples: &[f32], layout: Layout, mode: Mode) -> Option<Vec<f32>>
         tables::LEVEL_BAND,
         1.0 / fft_len as f64,
     );
-    let power = energy(&transform.inverse()[..padded_count]) / padded_count as f64;
+    let power = energy(&transform.inverse()[..padded_count]) / longer.padded_count() as f64;
     if power < SILENT_POWER {
         return None;
     }

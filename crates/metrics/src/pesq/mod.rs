@@ -39,22 +39,29 @@ pub(crate) enum Mode {
 /// What takes a signal to the buffer that the model hears.
 struct Playback {
     mode: Mode,
-    rate_hz: u32,
     resampler: Resampler,
+    /// That of the longer signal. The standard measures both levels over its length, and pads the
+    /// shorter signal to it only once the two are aligned.
+    longer: Layout,
 }
 
 impl Playback {
-    fn play(&self, signal: &Signal) -> Result<(Vec<f32>, Layout), Error> {
+    /// The buffer for the model, and the cues for the alignment.
+    fn play(&self, signal: &Signal) -> Result<(Vec<f32>, Cues), Error> {
+        signal.require_seconds(MINIMUM_SECONDS)?;
         signal.require_sound()?;
         let samples = self
             .resampler
             .convert(&signal.samples, signal.full_scale_gain());
         let layout = Layout {
-            rate_hz: self.rate_hz,
             sample_count: samples.len() as isize,
+            ..self.longer
         };
-        let heard = filters::as_heard(&samples, layout, self.mode);
-        Ok((heard.ok_or(Error::Silent { role: signal.role })?, layout))
+        let mut heard = filters::as_heard(&samples, layout, self.longer, self.mode)
+            .ok_or(Error::Silent { role: signal.role })?;
+        let cues = Cues::new(&heard, layout);
+        heard.resize(self.longer.buffer_len() as usize, 0.0);
+        Ok((heard, cues))
     }
 }
 
@@ -66,17 +73,18 @@ pub(crate) struct Reference {
 }
 
 impl Reference {
-    pub fn new(clean: &Signal, mode: Mode) -> Result<Self, Error> {
+    /// Serves every pair whose longer signal has `longer_len` samples.
+    pub fn new(clean: &Signal, longer_len: usize, mode: Mode) -> Result<Self, Error> {
         if mode == Mode::Wideband && clean.rate_hz < WIDEBAND_RATE_HZ {
             return Err(Error::RateTooLow {
                 rate_hz: clean.rate_hz,
                 minimum_hz: WIDEBAND_RATE_HZ,
             });
         }
-        clean.require_seconds(MINIMUM_SECONDS)?;
-        if clean.seconds() > MAXIMUM_SECONDS {
+        let seconds = longer_len as f64 / f64::from(clean.rate_hz);
+        if seconds > MAXIMUM_SECONDS {
             return Err(Error::TooLong {
-                seconds: clean.seconds(),
+                seconds,
                 maximum_seconds: MAXIMUM_SECONDS,
             });
         }
@@ -86,25 +94,28 @@ impl Reference {
         } else {
             WIDEBAND_RATE_HZ
         };
+        let resampler = Resampler::new(clean.rate_hz, rate_hz);
+        let longer = Layout {
+            rate_hz,
+            sample_count: resampler.converted_len(longer_len) as isize,
+        };
         let playback = Playback {
             mode,
-            rate_hz,
-            resampler: Resampler::new(clean.rate_hz, rate_hz),
+            resampler,
+            longer,
         };
-        let (heard, layout) = playback.play(clean)?;
-        let cues = Cues::new(&heard, layout);
+        let (heard, cues) = playback.play(clean)?;
         Ok(Self {
             playback,
             cues,
-            model: Model::new(heard, layout).ok_or(TOO_LITTLE_SPEECH)?,
+            model: Model::new(heard, longer).ok_or(TOO_LITTLE_SPEECH)?,
         })
     }
 
     /// The raw score in narrowband mode, and MOS-LQO in wideband mode.
     pub fn score(&self, processed: &Signal) -> Result<f64, Error> {
-        let (heard, layout) = self.playback.play(processed)?;
-        let cues = Cues::new(&heard, layout);
-        let utterances = utterances::locate(&mut DelayFinder::new(&self.cues, &cues, layout));
+        let (heard, cues) = self.playback.play(processed)?;
+        let utterances = utterances::locate(&mut DelayFinder::new(&self.cues, &cues));
         if utterances.is_empty() {
             return Err(TOO_LITTLE_SPEECH);
         }

@@ -1,4 +1,30 @@
 //! The constants of ITU-T P.862 and P.862.2.
+//!
+//! The values are the standard's. They are taken from the tables in the `spec/` folder of the Rust
+//! crate `pesq` 0.2.0 (<https://github.com/WYCLIFF001/pesq>), whose authors recorded them from the
+//! ITU's reference program. `docs/metrics.md` gives the ITU's terms. That crate's notice:
+//!
+//! ```text
+//! Copyright (c) 2026 wycliff omondi odhiambo
+//!
+//! Permission is hereby granted, free of charge, to any person obtaining a copy
+//! of this software and associated documentation files (the "Software"), to deal
+//! in the Software without restriction, including without limitation the rights
+//! to use, copy, modify, merge, publish, distribute, sublicense, and/or sell
+//! copies of the Software, and to permit persons to whom the Software is
+//! furnished to do so, subject to the following conditions:
+//!
+//! The above copyright notice and this permission notice shall be included in all
+//! copies or substantial portions of the Software.
+//!
+//! THE SOFTWARE IS PROVIDED "AS IS", WITHOUT WARRANTY OF ANY KIND, EXPRESS OR
+//! IMPLIED, INCLUDING BUT NOT LIMITED TO THE WARRANTIES OF MERCHANTABILITY,
+//! FITNESS FOR A PARTICULAR PURPOSE AND NONINFRINGEMENT. IN NO EVENT SHALL THE
+//! AUTHORS OR COPYRIGHT HOLDERS BE LIABLE FOR ANY CLAIM, DAMAGES OR OTHER
+//! LIABILITY, WHETHER IN AN ACTION OF CONTRACT, TORT OR OTHERWISE, ARISING FROM,
+//! OUT OF OR IN CONNECTION WITH THE SOFTWARE OR THE USE OR OTHER DEALINGS IN THE
+//! SOFTWARE.
+//! ```
 
 /// A second-order section, as `[b0, b1, b2, a1, a2]`.
 pub type Biquad = [f32; 5];

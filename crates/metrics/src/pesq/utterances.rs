@@ -51,10 +51,10 @@ pub fn delay_at(utterances: &[Utterance], position: isize, layout: Layout) -> is
 
 /// The utterances in order; none if the clean signal holds too little speech.
 pub fn locate(finder: &mut DelayFinder) -> Vec<Utterance> {
-    let layout = finder.layout;
-    let overall = finder.coarse(0..layout.steps(), 0);
+    let (layout, processed) = (finder.clean.layout, finder.processed.layout);
+    let overall = finder.overall();
     let earliest_end = SHORTEST_UTTERANCE - overall / layout.step();
-    let latest_start = (layout.len() - overall) / layout.step() - SHORTEST_UTTERANCE;
+    let latest_start = (processed.len() - overall) / layout.step() - SHORTEST_UTTERANCE;
     let last_step = layout.steps() - 1;
 
     let mut utterances = Vec::new();
@@ -72,7 +72,7 @@ pub fn locate(finder: &mut DelayFinder) -> Vec<Utterance> {
             });
         }
     }
-    share_pauses(&mut utterances, layout);
+    share_pauses(&mut utterances, layout, processed);
 
     let mut index = 0;
     while index < utterances.len() && utterances.len() < SPLIT_LIMIT {
@@ -85,15 +85,15 @@ pub fn locate(finder: &mut DelayFinder) -> Vec<Utterance> {
 }
 
 /// Extends the utterances until they meet, but not so far that they overlap once delayed.
-fn share_pauses(utterances: &mut [Utterance], layout: Layout) {
+fn share_pauses(utterances: &mut [Utterance], clean: Layout, processed: Layout) {
     let Some(last) = utterances.len().checked_sub(1) else {
         return;
     };
-    let step = layout.step();
+    let step = clean.step();
     utterances[0].start = MARGIN_STEPS;
-    utterances[0].trim_start(layout);
-    utterances[last].end = layout.steps() - MARGIN_STEPS;
-    utterances[last].trim_end(layout);
+    utterances[0].trim_start(processed);
+    utterances[last].end = clean.steps() - MARGIN_STEPS;
+    utterances[last].trim_end(processed);
     for index in 0..last {
         let (earlier, later) = (
             utterances[index].delay.fine,
@@ -114,7 +114,7 @@ fn share_pauses(utterances: &mut [Utterance], layout: Layout) {
 
 /// Two parts with different delays, if each is aligned with more confidence than the whole.
 fn split(finder: &mut DelayFinder, whole: Utterance) -> Option<[Utterance; 2]> {
-    let layout = finder.layout;
+    let layout = finder.processed.layout;
     let cuts = candidate_cuts(&finder.clean.activity.speech, whole.start..whole.end)?;
     finder.restore_window();
     let (mut heads, mut tails) = (Vec::new(), Vec::new());

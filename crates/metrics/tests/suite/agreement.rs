@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use garchkit_metrics::{Metric, Reference};
 
+use crate::alignment::AS_GIVEN;
 use crate::signals::{RATE_HZ, speech, with_noise};
 
 /// With tolerances that leave room for `f32` rounding, and none for a different decision.
@@ -19,9 +20,10 @@ const METRICS: [(Metric, f64); 5] = [
 #[track_caller]
 fn assert_scores(rate_hz: u32, clean: &[f32], processed: &[f32], expected: &[f64]) {
     let reference = Reference::new(clean, rate_hz).unwrap();
+    let comparison = reference.compare_with(processed, AS_GIVEN).unwrap();
     for (&(metric, tolerance), expected) in METRICS.iter().zip(expected) {
         if metric.is_available() {
-            let score = reference.score(metric, processed).unwrap();
+            let score = comparison.score(metric).unwrap();
             assert!(
                 (score - expected).abs() < tolerance,
                 "{metric} is {score}, not {expected}"

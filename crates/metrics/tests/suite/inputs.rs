@@ -165,30 +165,15 @@ fn the_scale_of_the_pair_does_not_matter() {
 }
 
 #[test]
-fn a_lag_is_noticed_and_noise_is_not_taken_for_one() {
-    let clean = speech(1);
-    let reference = Reference::new(&clean, RATE_HZ).unwrap();
-    let lag_of = |processed: &[f32]| reference.compare(processed).unwrap().evident_lag();
-    for lag in [-3_000isize, -5, 160, 1_105] {
-        let mut late = with_noise(&clean, 0.02);
-        late.rotate_right(lag.rem_euclid(clean.len() as isize) as usize);
-        assert_eq!(lag_of(&late), Some(lag));
-    }
-    for width in [0.0, 0.1, 1.0, 100.0] {
-        assert_eq!(lag_of(&with_noise(&clean, width)), None);
-    }
-}
-
-#[test]
 fn faults_are_named() {
     let clean = speech(1);
     let mut broken = clean.clone();
     broken[77] = f32::NAN;
     let mismatch = Error::LengthMismatch {
         clean: clean.len(),
-        processed: clean.len() - 1,
+        processed: 30_000,
     };
-    assert_eq!(score(Metric::Stoi, &clean, &clean[1..]), Err(mismatch));
+    assert_eq!(score(Metric::Stoi, &clean, &clean[..30_000]), Err(mismatch));
     assert_eq!(
         score(Metric::Stoi, &clean, &broken),
         Err(Error::NotFinite {
@@ -264,6 +249,7 @@ proptest! {
     fn unrelated_signals_never_panic_or_give_nan(
         clean in collage(),
         processed in collage(),
+        has_one_length: bool,
         rate_hz in prop::sample::select(vec![8_000, 11_025, 16_000]),
     ) {
         static SPEECH: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| speech(1));
@@ -271,10 +257,12 @@ proptest! {
             let piece = |(start, len, gain)| SPEECH[start..start + len].iter().map(move |x| x * gain);
             pieces.into_iter().flat_map(piece).collect()
         });
-        processed.resize(clean.len(), 0.0);
+        if has_one_length {
+            processed.resize(clean.len(), 0.0);
+        }
         let reference = Reference::new(clean, rate_hz).unwrap();
         let comparison = reference.compare(&processed).unwrap();
-        prop_assert!(comparison.evident_lag().is_none_or(|lag| lag.abs() <= 4_000));
+        prop_assert!(comparison.evident_lag().is_none_or(|lag| lag.abs() <= 2 * rate_hz as isize));
         for metric in Metric::ALL {
             prop_assert!(comparison.score(metric).map_or(true, f64::is_finite), "{metric}");
         }

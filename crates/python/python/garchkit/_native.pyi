@@ -20,8 +20,12 @@ def enhance(
     noise: NDArray[Any] | None,
 ) -> tuple[NDArray[Any], int]: ...
 def score(
-    clean: NDArray[Any], processed: NDArray[Any], rate: int, metrics: Sequence[str] | None
-) -> list[tuple[str, float]]: ...
+    clean: tuple[NDArray[Any], int, int],
+    processed: tuple[NDArray[Any], int, int],
+    metrics: Sequence[str] | None,
+    keep_delay: bool,
+    trim: bool,
+) -> tuple[list[tuple[str, float]], list[str]]: ...
 def trace(
     spectrum: NDArray[np.complex64],
     framing: Framing,

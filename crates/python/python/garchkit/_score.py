@@ -1,5 +1,6 @@
 """Objective measures of processed speech."""
 
+import warnings
 from collections.abc import Iterable
 
 from numpy.typing import ArrayLike
@@ -9,17 +10,31 @@ from ._arrays import audio_columns
 
 
 def score(
-    clean: ArrayLike, processed: ArrayLike, rate: int, metrics: str | Iterable[str] | None = None
+    clean: ArrayLike,
+    processed: ArrayLike,
+    rate: int,
+    metrics: str | Iterable[str] | None = None,
+    *,
+    processed_rate: int | None = None,
+    keep_delay: bool = False,
+    trim: bool = False,
 ) -> dict[str, float]:
     """Score processed speech against its clean original, as `garchkit score` does.
 
+    A delay of up to 2 s either way is found and taken out. That, and all else that the command
+    warns of, is named in a `RuntimeWarning`.
+
     Args:
         clean: Audio, in any form that `enhance` takes.
-        processed: Audio of the same length and channels. Each score is the mean over the
-            channels that are not silent in `clean`.
+        processed: Audio of the same channels, unless one of the two is mono. Each score is the
+            mean over the channels that are not silent in `clean`.
         rate: Samples per second.
         metrics: One name or several; by default segsnr_all, lsd_waveform, pesq_nb_raw, pesq_wb
             (from 16 kHz up), stoi, estoi and si_sdr.
+        processed_rate: The rate of `processed`, if it is not `rate`. The two are compared at the
+            lower one.
+        keep_delay: Count a delay as distortion.
+        trim: Score the part that both signals hold, even if `processed` lacks some speech.
 
     Raises:
         ValueError: If a metric has no value for these signals, as PESQ has none for silence.
@@ -30,13 +45,14 @@ def score(
     20
     """
     names = [metrics] if isinstance(metrics, str) else None if metrics is None else list(metrics)
-    references = audio_columns(clean, "clean").T
-    results = audio_columns(processed, "processed", len(references)).T
-    pairs = list(zip(references, results, strict=True))
-    if len(pairs) > 1:
-        pairs = [pair for pair in pairs if (pair[0] != pair[0][:1]).any()] or pairs
-    channels = [
-        dict(_native.score(reference.ravel(), result.ravel(), rate, names))
-        for reference, result in pairs
-    ]
-    return {key: sum(scores[key] for scores in channels) / len(channels) for key in channels[0]}
+    original, result = audio_columns(clean, "clean"), audio_columns(processed, "processed")
+    scores, messages = _native.score(
+        (original.ravel(), original.shape[1], rate),
+        (result.ravel(), result.shape[1], rate if processed_rate is None else processed_rate),
+        names,
+        keep_delay,
+        trim,
+    )
+    for message in messages:
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    return dict(scores)
