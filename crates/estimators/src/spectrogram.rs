@@ -55,8 +55,10 @@ impl<'a> ParameterSource<'a> {
 pub struct Knowledge<'a> {
     /// Where speech is.
     pub presence: PresenceSource<'a>,
-    /// σ² for each bin. Without it, the noise is tracked.
+    /// σ² for each bin. Without it or `noise_variance_by_frame`, the noise is tracked.
     pub noise_variance: Option<ArrayView1<'a, f32>>,
+    /// σ² for each frame and bin, for noise that changes. It takes the place of `noise_variance`.
+    pub noise_variance_by_frame: Option<ArrayView2<'a, f32>>,
     /// The variance estimator's parameters.
     pub parameters: ParameterSource<'a>,
     /// The hand-set constants.
@@ -183,12 +185,15 @@ fn run(
         .expect("a standard layout is contiguous");
 
     let mut tracker = NoiseTracker::new(grid);
-    if let Some(known) = knowledge.noise_variance {
-        let mut variance = padded(grid.bins);
+    let mut variance = padded(grid.bins);
+    let mut tell = |tracker: &mut NoiseTracker, known: ArrayView1<f32>| {
         variance.fill(known[grid.bins - 1]);
         aview_mut1(&mut variance[..grid.bins]).assign(&known);
         tracker.set_variance(&variance);
-    } else {
+    };
+    if let Some(known) = knowledge.noise_variance {
+        tell(&mut tracker, known);
+    } else if knowledge.noise_variance_by_frame.is_none() {
         let audible = spectra
             .chunks(grid.bins)
             .skip_while(|spectrum| spectrum.iter().all(|y| y.norm_sqr() == 0.0));
@@ -214,7 +219,9 @@ fn run(
                     *presence = f32::from(known)
                 });
         }
-        if knowledge.noise_variance.is_none() {
+        if let Some(known) = knowledge.noise_variance_by_frame {
+            tell(&mut tracker, known.row(index));
+        } else if knowledge.noise_variance.is_none() {
             tracker.track(&frame);
         }
         chain.process(&frame, tracker.variance());
@@ -247,6 +254,9 @@ fn check_shapes(
     }
     if let Some(variance) = knowledge.noise_variance {
         check("noise variance", variance.shape(), &[grid.bins])?;
+    }
+    if let Some(variance) = knowledge.noise_variance_by_frame {
+        check("noise variance", variance.shape(), noisy.shape())?;
     }
     if let ParameterSource::Fitted(regions) = knowledge.parameters {
         let extent = regions.iter().fold([0, 0], |[frames, bins], region| {
