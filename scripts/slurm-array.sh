@@ -19,7 +19,11 @@ shift 3
 program=${EXPERIMENTS:-$(dirname "$0")/../target/release/experiments}
 
 # A mistake in the file is refused here, and not by every shard after its wait in the queue.
-"$program" run "$config" --shard "1/$shards" --dry-run "$@" >&2
+"$program" run "$config" --out "$out" --shard "1/$shards" --dry-run "$@" >&2
+force=()
+for option; do
+    [[ $option == --force ]] && force=(--force)
+done
 mkdir -p -- "$out/logs"
 logs=${out//%/%%}/logs
 
@@ -37,7 +41,7 @@ JOB
 # and the merge names any shard that is missing or unfinished.
 merge=$(
     sbatch --parsable --job-name=garchkit-merge --dependency="afterany:${array%%;*}" \
-        --output="$logs/merge.log" /dev/stdin "$program" merge "$out" <<'JOB'
+        --output="$logs/merge.log" /dev/stdin "$program" merge "$out" "${force[@]}" <<'JOB'
 #!/bin/sh
 exec "$@"
 JOB

@@ -6,6 +6,8 @@ use std::path::{self, Path};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::destination::Destination;
+use crate::edits::check_same_computation;
 use crate::experiment::Experiment;
 use crate::manifest::Manifest;
 use crate::publish::Staging;
@@ -17,23 +19,42 @@ use crate::{ReportArgs, RunArgs};
 
 pub fn run<E: Experiment>(source: &Source, args: &RunArgs) -> Result<()> {
     let (experiment, plan) = plan::<E>(source, args)?;
+    let (folder, force) = (&args.out_folder(source), args.force);
+    let out = Destination { folder, force };
+    let manifest = admit(&experiment, source, out, args.dry_run)?;
     if args.dry_run {
         return print(&format!("{plan}\n"));
     }
-    let manifest = Manifest::new(source.header()?, &experiment)?;
-    compute_and_publish(&experiment, manifest, &args.out_folder(source), |run| {
+    compute_and_publish(&experiment, manifest, out, |run| {
         experiment.compute(plan, run)
     })
 }
 
 pub fn run_shard(source: &Source, shard: Shard, args: &RunArgs) -> Result<()> {
-    let header = source.header()?;
-    if header.kind != Kind::Speech {
+    if source.header()?.kind != Kind::Speech {
         return Err(source.invalid("kind", "only the kind `speech` runs in shards"));
     }
     let (config, plan) = plan::<speech::Config>(source, args)?;
-    let manifest = Manifest::new(header, &config)?;
-    speech::run_shard(&config, &plan, shard, manifest, &args.out_folder(source))
+    let (folder, force) = (&args.out_folder(source), args.force);
+    let out = Destination { folder, force };
+    let manifest = admit(&config, source, out, args.dry_run)?;
+    speech::run_shard(&config, &plan, shard, manifest, out)
+}
+
+/// The manifest of a run that may write in `out`, which is created unless this is a dry run.
+fn admit(
+    experiment: &impl Experiment,
+    source: &Source,
+    out: Destination,
+    is_dry_run: bool,
+) -> Result<Manifest> {
+    if !is_dry_run {
+        fs::create_dir_all(out.folder)
+            .with_context(|| format!("cannot create {}", out.folder.display()))?;
+    }
+    let manifest = Manifest::new(source.header()?, out.way_to(source.path()), experiment)?;
+    out.check_results(&manifest)?;
+    Ok(manifest)
 }
 
 fn plan<E: Experiment>(source: &Source, args: &RunArgs) -> Result<(E, E::Plan)> {
@@ -48,7 +69,7 @@ fn plan<E: Experiment>(source: &Source, args: &RunArgs) -> Result<(E, E::Plan)> 
 pub fn compute_and_publish(
     experiment: &impl Experiment,
     manifest: Manifest,
-    out: &Path,
+    out: Destination,
     compute: impl FnOnce(&Run) -> Result<()>,
 ) -> Result<()> {
     let staging = Staging::open(out)?;
@@ -58,7 +79,7 @@ pub fn compute_and_publish(
     let mut manifest = run.finish();
     manifest.results = staging.files()?;
     let saved = Saved::new(staging.folder());
-    draw_and_publish(experiment, &mut manifest, &saved, staging, out)?;
+    draw_and_publish(experiment, &mut manifest, &saved, staging, out.folder)?;
     if let Some(folder) = spent_folder {
         fs::remove_dir_all(folder)?;
     }
@@ -66,7 +87,7 @@ pub fn compute_and_publish(
 }
 
 pub fn report<E: Experiment>(mut manifest: Manifest, args: &ReportArgs) -> Result<()> {
-    let out = &args.dir;
+    let (folder, force) = (&*args.dir, args.force);
     let mut experiment: E = serde_json::from_value(manifest.config.clone())
         .context("cannot read the settings in the manifest")?;
     if let Some(path) = &args.config {
@@ -75,16 +96,18 @@ pub fn report<E: Experiment>(mut manifest: Manifest, args: &ReportArgs) -> Resul
         if header.kind != manifest.experiment.kind {
             return Err(source.invalid("kind", "the results are of another kind"));
         }
-        experiment.adopt_presentation(source.settings()?, &source)?;
+        let edited: E = source.settings()?;
+        check_same_computation(&experiment, &edited, &source)?;
+        experiment.adopt_presentation(edited, &source)?;
         manifest.experiment = header;
         manifest.config = serde_json::to_value(&experiment)?;
     }
     draw_and_publish(
         &experiment,
         &mut manifest,
-        &Saved::new(out),
-        Staging::open(out)?,
-        out,
+        &Saved::new(folder),
+        Staging::open(Destination { folder, force })?,
+        folder,
     )
 }
 

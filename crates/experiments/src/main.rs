@@ -3,6 +3,8 @@
 mod analysis;
 mod anomaly;
 mod commands;
+mod destination;
+mod edits;
 mod experiment;
 mod inputs;
 mod manifest;
@@ -23,6 +25,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 
+use crate::destination::Destination;
 use crate::manifest::Manifest;
 use crate::source::{Kind, Source};
 
@@ -71,6 +74,9 @@ struct RunArgs {
     /// The folder of results [default: results/NAME for NAME.toml]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Replace another experiment's results, or files that no manifest lists
+    #[arg(long)]
+    force: bool,
     /// Use this corpus in place of the one that the file names
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
@@ -103,6 +109,10 @@ Example:
 struct MergeArgs {
     /// The folder that the shards were given as --out
     dir: PathBuf,
+    /// Replace another experiment's results, or files that no manifest lists, and join shards from
+    /// different builds of the program
+    #[arg(long)]
+    force: bool,
 }
 
 /// Redraw tables, figures and report.html from saved results, without recomputing
@@ -114,15 +124,22 @@ Examples:
 struct ReportArgs {
     /// A folder that `run` or `merge` wrote
     dir: PathBuf,
-    /// Take the title, the description and a speech experiment's [report] table from this file
+    /// Take the title, the description and a speech experiment's [report] table from this file,
+    /// whose other settings must be those of the results
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Replace files that the manifest does not list
+    #[arg(long)]
+    force: bool,
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run(&args),
-        Command::Merge(args) => speech::merge(&args.dir),
+        Command::Merge(args) => speech::merge(Destination {
+            folder: &args.dir,
+            force: args.force,
+        }),
         Command::Report(args) => report(&args),
     };
     match outcome {

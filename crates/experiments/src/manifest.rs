@@ -21,12 +21,19 @@ pub struct Manifest {
     pub format_version: u32,
     pub program_version: String,
     pub experiment: Header,
+    /// The way from the folder of results to the experiment's file, by which a later run knows its
+    /// own results.
+    #[serde(default)]
+    pub file: Option<String>,
     /// The settings with their defaults filled in, seeds among them.
     pub config: Value,
     /// The SHA-256 of each input file, by its name.
     pub inputs: BTreeMap<String, String>,
     /// What failed without stopping the run.
     pub problems: Vec<String>,
+    /// What was corrected on the way, which a reader of the results should know.
+    #[serde(default)]
+    pub notes: Vec<String>,
     /// The files that the computation saved.
     pub results: Vec<PathBuf>,
     /// The files drawn from those.
@@ -34,17 +41,24 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn new(experiment: Header, config: &impl Serialize) -> Result<Self> {
+    pub fn new(experiment: Header, file: Option<String>, config: &impl Serialize) -> Result<Self> {
         Ok(Self {
             format_version: FORMAT_VERSION,
             program_version: env!("CARGO_PKG_VERSION").to_owned(),
             experiment,
+            file,
             config: serde_json::to_value(config)?,
             inputs: BTreeMap::new(),
             problems: Vec::new(),
+            notes: Vec::new(),
             results: Vec::new(),
             report: Vec::new(),
         })
+    }
+
+    /// The name of the experiment's file, without its extension.
+    pub fn file_stem(&self) -> Option<&str> {
+        Path::new(self.file.as_ref()?).file_stem()?.to_str()
     }
 
     pub fn read(folder: &Path) -> Result<Self> {

@@ -1,8 +1,11 @@
 //! Wording that the captions of several kinds of experiment share.
 
+use std::collections::BTreeSet;
+
 use garchkit_metrics::Metric;
 
 use crate::protocol::Protocol;
+use crate::statistics::{Comparison, FEWEST_TO_RESAMPLE, Sampling};
 
 /// Such as `16 utterances of 16 speakers`.
 pub fn sample(utterance_count: usize, speaker_count: usize) -> String {
@@ -11,6 +14,40 @@ pub fn sample(utterance_count: usize, speaker_count: usize) -> String {
         "{} of {}",
         counted(utterance_count, "utterance"),
         counted(speaker_count, "speaker")
+    )
+}
+
+/// The ways in which these comparisons came by their intervals.
+pub fn samplings<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> BTreeSet<Sampling> {
+    let with_intervals = comparisons.into_iter().filter(|c| c.utterance_count > 1);
+    with_intervals.map(|c| c.sampling).collect()
+}
+
+/// Says what the intervals are, and for whom they hold.
+pub fn intervals(samplings: &BTreeSet<Sampling>) -> String {
+    let few = |units: &str, method: &str| {
+        format!(
+            "With fewer than {FEWEST_TO_RESAMPLE} {units}, intervals are 95%, from {method} the \
+             utterances, and a result holds for these speakers only."
+        )
+    };
+    let sentences = samplings.iter().map(|sampling| match sampling {
+        Sampling::Speakers => "Intervals are 95%, from a bootstrap of the speakers.".to_owned(),
+        Sampling::Utterances => few("speakers", "a bootstrap of"),
+        Sampling::FewUtterances => few("utterances", "Student's t over"),
+    });
+    sentences.collect::<Vec<_>>().join(" ")
+}
+
+/// Says what the p-values are.
+pub fn paired_test(samplings: &BTreeSet<Sampling>) -> String {
+    let units = match (samplings.contains(&Sampling::Speakers), samplings.len()) {
+        (true, 1) => "the speakers' means",
+        (true, _) => "the speakers' means or, where they are few, the utterances",
+        (false, _) => "the utterances",
+    };
+    format!(
+        "p is from a two-sided paired t test on {units}, with no correction for multiple tests."
     )
 }
 

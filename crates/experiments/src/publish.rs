@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
+use crate::destination::Destination;
 use crate::manifest::{MANIFEST_FILE, Manifest};
 use crate::results::path_in_created_folder;
 
@@ -13,26 +14,22 @@ use crate::results::path_in_created_folder;
 pub const WORK_FOLDER: &str = ".work";
 
 /// A place beside the published results where their successors are written.
-pub struct Staging {
-    out: PathBuf,
+pub struct Staging<'a> {
+    out: Destination<'a>,
     folder: PathBuf,
     _lock: File,
 }
 
-impl Staging {
-    pub fn open(out: &Path) -> Result<Self> {
-        if out.join(MANIFEST_FILE).exists() {
-            Manifest::read(out)
-                .context("the folder holds results that this program cannot replace")?;
-        }
-        let lock = claim(out, "publishing")?;
-        let folder = out.join(WORK_FOLDER).join("staging");
+impl<'a> Staging<'a> {
+    pub fn open(out: Destination<'a>) -> Result<Self> {
+        let lock = claim(out.folder, "publishing")?;
+        let folder = out.folder.join(WORK_FOLDER).join("staging");
         if folder.exists() {
             fs::remove_dir_all(&folder)?;
         }
         fs::create_dir(&folder)?;
         Ok(Self {
-            out: out.to_owned(),
+            out,
             folder,
             _lock: lock,
         })
@@ -57,8 +54,9 @@ impl Staging {
     /// Moves the staged files into place, and removes those that only the earlier manifest lists.
     /// Files that no manifest lists are the user's, and stay.
     pub fn publish(self, manifest: &Manifest) -> Result<()> {
-        let earlier = Manifest::read(&self.out).ok();
+        let earlier = Manifest::read(self.out.folder).ok();
         let mut names = self.files()?;
+        self.out.check_files(&names, earlier.as_ref(), manifest)?;
         names.push(MANIFEST_FILE.into());
         fs::write(
             self.folder.join(MANIFEST_FILE),
@@ -68,7 +66,7 @@ impl Staging {
         // Whatever can be foreseen to fail does so before the first file is replaced.
         let mut targets = Vec::new();
         for name in &names {
-            let target = path_in_created_folder(&self.out, name)?;
+            let target = path_in_created_folder(self.out.folder, name)?;
             if target.is_dir() {
                 bail!("cannot write {}: a folder is in the way", target.display());
             }
@@ -88,14 +86,14 @@ impl Staging {
                 .all(|part| matches!(part, Component::Normal(_)));
             if inside && !manifest.results.contains(name) && !manifest.report.contains(name) {
                 // The user may have removed it already.
-                let _ = fs::remove_file(self.out.join(name));
+                let _ = fs::remove_file(self.out.folder.join(name));
             }
         }
         Ok(())
     }
 }
 
-impl Drop for Staging {
+impl Drop for Staging<'_> {
     fn drop(&mut self) {
         // What cannot be removed now is removed by the next run.
         let _ = fs::remove_dir_all(&self.folder);

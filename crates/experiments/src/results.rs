@@ -12,11 +12,13 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::destination::Destination;
 use crate::manifest::{Manifest, hash_file};
 
 /// A computation under way. Its files are published only if it and its report succeed.
 pub struct Run {
     out: PathBuf,
+    force: bool,
     staging: PathBuf,
     bar: ProgressBar,
     manifest: Mutex<Manifest>,
@@ -25,11 +27,12 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(out: &Path, staging: &Path, manifest: Manifest) -> Self {
+    pub fn new(out: Destination, staging: &Path, manifest: Manifest) -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")
             .expect("the template is valid");
         Self {
-            out: out.to_owned(),
+            out: out.folder.to_owned(),
+            force: out.force,
             staging: staging.to_owned(),
             bar: ProgressBar::hidden()
                 .with_style(style)
@@ -43,6 +46,13 @@ impl Run {
     /// The folder in which the results will be published.
     pub fn out(&self) -> &Path {
         &self.out
+    }
+
+    pub fn destination(&self) -> Destination<'_> {
+        Destination {
+            folder: &self.out,
+            force: self.force,
+        }
     }
 
     /// Refuses a folder of results whose audio the next run would take for speech of `corpus`.
@@ -91,6 +101,12 @@ impl Run {
         let _ = self
             .bar
             .suspend(|| writeln!(io::stderr(), "warning: {message:#}"));
+    }
+
+    /// Warns of something, and keeps it for the report.
+    pub fn note(&self, message: String) {
+        self.warn(&message);
+        lock(&self.manifest).notes.push(message);
     }
 
     /// Names a failure that the rest of the run survives. The exit status will not be zero.

@@ -62,6 +62,15 @@ impl Source {
         }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the file gives a dotted key, and does not leave it at its default.
+    pub fn states(&self, key: &str) -> bool {
+        self.line_of(key).is_some()
+    }
+
     /// The file's name without its extension.
     pub fn stem(&self) -> String {
         self.path

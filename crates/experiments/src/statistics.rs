@@ -1,5 +1,5 @@
 //! Means, their bootstrap intervals and paired tests. The speaker is the unit of sampling, since
-//! one speaker's utterances are not independent.
+//! one speaker's utterances are not independent, unless there are too few: see [`Sampling`].
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -7,14 +7,30 @@ use std::ops::RangeInclusive;
 use garchkit_output::Cell;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::{Data, OrderStatistics, Statistics};
+
+/// The percentile bootstrap's 95% interval covers 90% with this many units, and 50% with two.
+pub const FEWEST_TO_RESAMPLE: usize = 10;
+
+/// What intervals and tests take to be the random sample.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sampling {
+    #[default]
+    Speakers,
+    /// The speakers are too few to resample, so the result holds for them alone.
+    Utterances,
+    /// The utterances too are too few to resample, and intervals come from Student's t.
+    FewUtterances,
+}
 
 /// A mean over utterances.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
     pub mean: f64,
-    /// The 95% percentile interval, given at least two speakers.
+    /// The 95% interval, given at least two utterances.
     pub interval: Option<(f64, f64)>,
 }
 
@@ -22,7 +38,7 @@ pub struct Estimate {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Difference {
     pub estimate: Estimate,
-    /// Two-sided, by a paired t test on the speakers' means.
+    /// Two-sided, by a paired t test on the means of the units of [`Sampling`].
     pub p_value: Option<f64>,
 }
 
@@ -50,6 +66,7 @@ pub struct Comparison {
     /// The utterances on which every algorithm that has any score has one.
     pub utterance_count: usize,
     pub left_out_count: usize,
+    pub sampling: Sampling,
     /// By algorithm; none for one without scores.
     pub means: Vec<Option<Estimate>>,
     /// By algorithm; none for the baseline too.
@@ -90,26 +107,36 @@ pub fn compare(
         .filter(|_| !scored.is_empty())
         .collect();
     common.sort_by_key(|&utterance| speakers[utterance]);
-    let groups: Vec<&[usize]> = common
+    let mut groups: Vec<&[usize]> = common
         .chunk_by(|&a, &b| speakers[a] == speakers[b])
         .collect();
+    let sampling = match (groups.len(), common.len()) {
+        (FEWEST_TO_RESAMPLE.., _) => Sampling::Speakers,
+        (_, FEWEST_TO_RESAMPLE..) => Sampling::Utterances,
+        _ => Sampling::FewUtterances,
+    };
+    if sampling != Sampling::Speakers {
+        groups = common.chunks(1).collect();
+    }
     let sizes: Vec<f64> = groups.iter().map(|group| group.len() as f64).collect();
 
-    let speaker_sums = |row: &Vec<f64>| -> Vec<f64> {
+    let unit_sums = |row: &Vec<f64>| -> Vec<f64> {
         groups
             .iter()
             .map(|group| group.iter().map(|&utterance| row[utterance]).sum())
             .collect()
     };
-    let sums: Vec<Vec<f64>> = scores.iter().map(speaker_sums).collect();
+    let sums: Vec<Vec<f64>> = scores.iter().map(unit_sums).collect();
     let replicates = bootstrap.means(&sums, &sizes);
     let is_usable = |algorithm: usize| !common.is_empty() && has_scores(&scores[algorithm]);
     let estimate = |sums: &[f64], replicates: Vec<f64>| Estimate {
         mean: sums.iter().sum::<f64>() / common.len() as f64,
-        interval: (sizes.len() > 1).then(|| {
+        interval: if sampling == Sampling::FewUtterances {
+            t_interval(sums)
+        } else {
             let mut replicates = Data::new(replicates);
-            (replicates.quantile(0.025), replicates.quantile(0.975))
-        }),
+            Some((replicates.quantile(0.025), replicates.quantile(0.975)))
+        },
     };
     let difference = |algorithm: usize| {
         let baseline = baseline.filter(|&baseline| {
@@ -123,15 +150,16 @@ pub fn compare(
                 .collect()
         };
         let sums = less_baseline(&sums);
-        let speaker_means: Vec<f64> = sums.iter().zip(&sizes).map(|(sum, n)| sum / n).collect();
+        let unit_means: Vec<f64> = sums.iter().zip(&sizes).map(|(sum, n)| sum / n).collect();
         Some(Difference {
             estimate: estimate(&sums, less_baseline(&replicates)),
-            p_value: t_test(&speaker_means),
+            p_value: t_test(&unit_means),
         })
     };
     Comparison {
         utterance_count: common.len(),
         left_out_count: speakers.len() - common.len(),
+        sampling,
         means: (0..scores.len())
             .map(|row| is_usable(row).then(|| estimate(&sums[row], replicates[row].clone())))
             .collect(),
@@ -142,22 +170,30 @@ pub fn compare(
 impl Bootstrap {
     pub const RESAMPLE_LIMITS: RangeInclusive<usize> = 100..=100_000;
 
-    /// Each algorithm's mean in each resample of the speakers, all from the same draws.
-    fn means(&self, speaker_sums: &[Vec<f64>], speaker_sizes: &[f64]) -> Vec<Vec<f64>> {
+    /// Each algorithm's mean in each resample of the units, all from the same draws.
+    fn means(&self, unit_sums: &[Vec<f64>], unit_sizes: &[f64]) -> Vec<Vec<f64>> {
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        let mut means = vec![Vec::with_capacity(self.resamples); speaker_sums.len()];
-        let speaker_count = speaker_sizes.len();
-        let mut drawn = vec![0; speaker_count];
+        let mut means = vec![Vec::with_capacity(self.resamples); unit_sums.len()];
+        let unit_count = unit_sizes.len();
+        let mut drawn = vec![0; unit_count];
         for _ in 0..self.resamples {
-            drawn.fill_with(|| random.random_range(0..speaker_count));
-            let total = |values: &[f64]| drawn.iter().map(|&speaker| values[speaker]).sum::<f64>();
-            let utterance_count = total(speaker_sizes);
-            for (means, sums) in means.iter_mut().zip(speaker_sums) {
+            drawn.fill_with(|| random.random_range(0..unit_count));
+            let total = |values: &[f64]| drawn.iter().map(|&unit| values[unit]).sum::<f64>();
+            let utterance_count = total(unit_sizes);
+            for (means, sums) in means.iter_mut().zip(unit_sums) {
                 means.push(total(sums) / utterance_count);
             }
         }
         means
     }
+}
+
+/// The 95% interval of the mean, unless the values are too few.
+fn t_interval(values: &[f64]) -> Option<(f64, f64)> {
+    let count = values.len() as f64;
+    let distribution = StudentsT::new(0.0, 1.0, count - 1.0).ok()?;
+    let margin = distribution.inverse_cdf(0.975) * (values.variance() / count).sqrt();
+    Some((values.mean() - margin, values.mean() + margin))
 }
 
 /// The two-sided p-value of a mean of zero, unless the values are too few or all equal.
@@ -215,15 +251,28 @@ mod tests {
     }
 
     #[test]
-    fn one_speaker_gives_no_interval_and_no_test() {
-        let comparison = compare(
-            &[vec![1.0, 2.0], vec![2.0, 5.0]],
-            &[0, 0],
-            Some(0),
-            &BOOTSTRAP,
-        );
+    fn one_utterance_gives_no_interval_and_no_test() {
+        let comparison = compare(&[vec![1.0], vec![2.0]], &[0], Some(0), &BOOTSTRAP);
         assert_eq!(comparison.means[0].unwrap().interval, None);
         assert_eq!(comparison.differences[1].unwrap().p_value, None);
+    }
+
+    /// Resampling two speakers would cover their mean only where it lies between their own.
+    #[test]
+    fn intervals_cover_the_mean_of_few_speakers() {
+        let mut random = ChaCha8Rng::seed_from_u64(2);
+        for (count, sampling) in [(80, Sampling::Utterances), (3, Sampling::FewUtterances)] {
+            let speakers: Vec<usize> = (0..count).map(|utterance| utterance % 2).collect();
+            let covered = (0..400).filter(|_| {
+                let scores = (0..count).map(|_| random.sample(StandardNormal)).collect();
+                let comparison = compare(&[scores], &speakers, None, &BOOTSTRAP);
+                assert_eq!(comparison.sampling, sampling);
+                let (low, high) = comparison.means[0].unwrap().interval.unwrap();
+                (low..high).contains(&0.0)
+            });
+            // Three standard errors about 95% are 13 trials.
+            assert!((365..=393).contains(&covered.count()), "{sampling:?}");
+        }
     }
 
     /// Resampling utterances would cover the true mean in about half of these trials.

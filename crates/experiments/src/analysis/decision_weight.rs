@@ -1,13 +1,13 @@
 //! The slides' α_tk: the weight with which GARCH is a decision-directed estimator, over an onset.
 
 use anyhow::{Context, Result, ensure};
-use garchkit_estimators::{Classical, Knowledge, ParameterSource, PresenceSource, trace};
+use garchkit_estimators::{Classical, trace};
 use garchkit_output::{Cell, Column, Table};
 use garchkit_plot::{Axis, Dash, Figure, Panel, Series};
 use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Config, Inputs, decibels};
-use crate::protocol::{Clean, Noisy, Protocol};
+use crate::protocol::{Clean, NoiseOrigin, Noisy, ParameterOrigin, PresenceOrigin, Protocol};
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
@@ -141,12 +141,13 @@ impl Analysis for Settings {
 
 /// Runs both variance estimators as the slides state them, and keeps one bin.
 fn follow_bin(noisy: &Noisy, protocol: &Protocol, bin: usize) -> Result<Vec<Frame>> {
-    let knowledge = Knowledge {
-        presence: PresenceSource::Everywhere,
-        noise_variance: Some(noisy.noise_variance.view()),
-        parameters: ParameterSource::Stated,
-        ..noisy.knowledge(Classical::DD_LSA, protocol)?
+    let as_stated = Protocol {
+        presence: PresenceOrigin::Everywhere,
+        noise_variance: NoiseOrigin::Oracle,
+        parameters: ParameterOrigin::Stated,
+        ..protocol.clone()
     };
+    let knowledge = noisy.knowledge(Classical::DD_LSA, &as_stated)?;
     let (framing, rate_hz) = (&noisy.clean.framing, protocol.sample_rate_hz);
     let run = |algorithm| {
         trace(
@@ -159,15 +160,17 @@ fn follow_bin(noisy: &Noisy, protocol: &Protocol, bin: usize) -> Result<Vec<Fram
     };
     let (garch, directed) = (run(Classical::GARCH_LSA)?, run(Classical::DD_LSA)?);
     let weights = garch.decision_weight();
-    let level_db =
-        |power: f32| decibels((power / noisy.noise_variance[bin].max(f32::MIN_POSITIVE)).into());
-    let frames = (0..weights.nrows()).map(|frame| Frame {
-        time_s: framing.frame_centre(frame) / f64::from(rate_hz),
-        clean_db: level_db(noisy.clean.spectrum[[frame, bin]].norm_sqr()),
-        noisy_db: level_db(noisy.spectrum[[frame, bin]].norm_sqr()),
-        garch_db: level_db(garch.speech_variance[[frame, bin]]),
-        directed_db: level_db(directed.speech_variance[[frame, bin]]),
-        weight: weights[[frame, bin]].into(),
+    let frames = (0..weights.nrows()).map(|frame| {
+        let at = [frame, bin];
+        let level_db = |power: f32| decibels((power / garch.noise_variance[at]).into());
+        Frame {
+            time_s: framing.frame_centre(frame) / f64::from(rate_hz),
+            clean_db: level_db(noisy.clean.spectrum[at].norm_sqr()),
+            noisy_db: level_db(noisy.spectrum[at].norm_sqr()),
+            garch_db: level_db(garch.speech_variance[at]),
+            directed_db: level_db(directed.speech_variance[at]),
+            weight: weights[at].into(),
+        }
     });
     Ok(frames.collect())
 }

@@ -7,6 +7,7 @@ use garchkit_plot::{Axis, Figure, Panel, Series, Width};
 use super::Config;
 use super::measure::{FRAME_FOLDS, Findings, metrics};
 use crate::inputs::{Row, sample_phrase, speaker_numbers};
+use crate::phrases;
 use crate::report::Report;
 use crate::statistics::{Bootstrap, Comparison, compare};
 
@@ -119,9 +120,8 @@ pub fn draw(config: &Config, rows: &Rows, report: &mut Report) -> Result<()> {
         "models",
         &summary(&labels, rows, &compared).caption(caption),
     )?;
-    let caption = format!(
-        "Differences from the first model, with 95% bootstrap intervals over speakers; {sample}."
-    );
+    let intervals = phrases::intervals(&phrases::samplings(compared.iter().map(|(_, c)| c)));
+    let caption = format!("Differences from the first model, over {sample}. {intervals}");
     report.figure("differences", &caption, &figure(&labels, &compared))?;
     report.unprinted_table(
         "differences",

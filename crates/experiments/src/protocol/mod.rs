@@ -22,8 +22,7 @@ use ndarray::{Array1, Array2, ArrayView2};
 pub use self::scoring::{Output, check_available};
 pub use self::settings::{Axis, MAX_OVERLAP, Protocol, Stage, Sweeps};
 pub use self::sweep::check_list;
-pub use self::values::ParameterOrigin;
-use self::values::{NoiseOrigin, PresenceOrigin};
+pub use self::values::{NoiseOrigin, ParameterOrigin, PresenceOrigin};
 
 /// A clean signal and the oracles that come from it.
 pub struct Clean<'a> {
@@ -77,16 +76,33 @@ impl<'a> Clean<'a> {
     /// Adds noise at the protocol's SNR. The noise depends on the seed and the utterance alone.
     pub fn mix(&self, noise: &Noise, utterance_id: &str, protocol: &Protocol) -> Result<Noisy<'_>> {
         let seed = utterance_seed(protocol.seed, utterance_id);
-        let noise = noise.generate(self.samples.len(), protocol.sample_rate_hz, seed)?;
-        Ok(self.pair(garchkit_audio::mix(self.samples, &noise, protocol.snr_db)?))
+        let samples = noise.generate(self.samples.len(), protocol.sample_rate_hz, seed)?;
+        let mixture = garchkit_audio::mix(self.samples, &samples, protocol.snr_db)?;
+        Ok(match noise {
+            Noise::Recordings(_) => self.pair(mixture),
+            _ => self.noisy(mixture, |noise| {
+                NoiseVariance::Constant(oracle::noise_variance(noise))
+            }),
+        })
     }
 
-    /// Takes a noisy version of this signal that exists already.
+    /// Takes a version of this signal with recorded noise, which the oracle follows in time.
     pub fn pair(&self, mixture: Mixture) -> Noisy<'_> {
+        let hop_seconds = self.protocol.hop_ms() as f32 / 1000.0;
+        self.noisy(mixture, |noise| {
+            NoiseVariance::ByFrame(oracle::noise_variance_by_frame(noise, hop_seconds))
+        })
+    }
+
+    fn noisy(
+        &self,
+        mixture: Mixture,
+        oracle: impl FnOnce(ArrayView2<Complex32>) -> NoiseVariance,
+    ) -> Noisy<'_> {
         Noisy {
             clean: self,
             spectrum: self.framing.analyze(&mixture.noisy),
-            noise_variance: oracle::noise_variance(self.framing.analyze(&mixture.noise).view()),
+            noise_variance: oracle(self.framing.analyze(&mixture.noise).view()),
             samples: mixture.noisy,
         }
     }
@@ -99,25 +115,37 @@ impl<'a> Clean<'a> {
     }
 }
 
-/// A noisy signal, with the variance of its noise in each bin.
+/// A noisy signal, with the variance of its noise.
 pub struct Noisy<'a> {
     pub clean: &'a Clean<'a>,
     pub samples: Vec<f32>,
     pub spectrum: Array2<Complex32>,
-    pub noise_variance: Array1<f32>,
+    noise_variance: NoiseVariance,
+}
+
+/// What the noise oracle knows.
+enum NoiseVariance {
+    /// By bin.
+    Constant(Array1<f32>),
+    ByFrame(Array2<f32>),
 }
 
 impl Noisy<'_> {
     /// What the protocol's [`Stage::Estimator`] settings tell an algorithm.
     pub fn knowledge(&self, algorithm: Classical, protocol: &Protocol) -> Result<Knowledge<'_>> {
+        let (noise_variance, noise_variance_by_frame) = match &self.noise_variance {
+            _ if protocol.noise_variance == NoiseOrigin::Blind => (None, None),
+            NoiseVariance::Constant(variance) => (Some(variance.view()), None),
+            NoiseVariance::ByFrame(variance) => (None, Some(variance.view())),
+        };
         Ok(Knowledge {
             presence: match protocol.presence {
                 PresenceOrigin::Oracle => PresenceSource::Known(self.clean.presence.view()),
                 PresenceOrigin::Blind => PresenceSource::Blind,
                 PresenceOrigin::Everywhere => PresenceSource::Everywhere,
             },
-            noise_variance: (protocol.noise_variance == NoiseOrigin::Oracle)
-                .then(|| self.noise_variance.view()),
+            noise_variance,
+            noise_variance_by_frame,
             parameters: match protocol.parameters_of(algorithm) {
                 ParameterOrigin::Oracle => {
                     ParameterSource::Fitted(&self.clean.fit(algorithm.prior())?.regions)

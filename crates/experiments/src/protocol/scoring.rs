@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use garchkit_metrics::{Error, Metric, Reference, ReferenceSpectrum};
+use garchkit_metrics::{Alignment, Error, Metric, Reference, ReferenceSpectrum};
 use garchkit_stft::Complex32;
 use ndarray::Array2;
 
@@ -22,6 +22,8 @@ pub fn check_available(metrics: &[Metric]) -> Result<(), String> {
 pub struct Output<'a> {
     pub waveform: Cow<'a, [f32]>,
     coefficients: Option<Cow<'a, Array2<Complex32>>>,
+    /// Known to be so throughout, as is the output of every algorithm but another program.
+    is_in_step: bool,
 }
 
 impl Output<'_> {
@@ -29,6 +31,14 @@ impl Output<'_> {
         Self {
             waveform: waveform.into(),
             coefficients: None,
+            is_in_step: true,
+        }
+    }
+
+    pub fn of_other_program(waveform: Vec<f32>) -> Self {
+        Self {
+            is_in_step: false,
+            ..Self::of_waveform(waveform)
         }
     }
 }
@@ -45,6 +55,7 @@ impl Noisy<'_> {
         Output {
             waveform: Cow::Borrowed(&self.samples),
             coefficients: Some(Cow::Borrowed(&self.spectrum)),
+            is_in_step: true,
         }
     }
 }
@@ -55,6 +66,7 @@ impl Clean<'_> {
         Output {
             waveform: self.synthesize(coefficients.view()).into(),
             coefficients: Some(Cow::Owned(coefficients)),
+            is_in_step: true,
         }
     }
 
@@ -65,7 +77,11 @@ impl Clean<'_> {
         metrics: &[Metric],
         output: &Output,
     ) -> Result<Vec<Option<Result<f64, Error>>>, Error> {
-        let comparison = reference.compare(&output.waveform)?;
+        let alignment = Alignment {
+            keep_delay: output.is_in_step,
+            trim: false,
+        };
+        let comparison = reference.compare_with(&output.waveform, alignment)?;
         let measure = |&metric: &Metric| {
             if !metric.needs_coefficients() {
                 return Some(comparison.score(metric));

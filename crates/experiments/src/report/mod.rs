@@ -87,11 +87,14 @@ impl Report {
                 )
             })
             .collect();
+        let notes: String = (manifest.notes.iter())
+            .map(|note| format!("<p>Note: {}.</p>\n", escape_html(note)))
+            .collect();
         let page = format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
              <title>{title}</title>\n<style>\n{style}</style>\n</head>\n<body>\n\
-             <h1>{title}</h1>\n<p>{description}</p>\n{body}{problems}\
+             <h1>{title}</h1>\n<p>{description}</p>\n{notes}{body}{problems}\
              <details><summary>Settings (garchkit {version})</summary>\
              <pre>{settings}</pre></details>\n</body>\n</html>\n",
             style = include_str!("style.css"),

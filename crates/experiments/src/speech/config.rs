@@ -11,6 +11,7 @@ use super::external::External;
 use super::grid::Grid;
 use super::method::Method;
 use super::published::Publication;
+use super::reach::{Conditions, Reach};
 use crate::protocol::{Stage, Sweeps, check_available, check_list};
 use crate::source::Source;
 use crate::statistics::Bootstrap;
@@ -154,6 +155,7 @@ impl Config {
             return Err(source.invalid("steered_model", "`steered` is not among the algorithms"));
         }
         self.validate_protocol(source)?;
+        self.validate_sweeps(source)?;
         self.validate_presentation(source)
     }
 
@@ -183,6 +185,22 @@ impl Config {
             )),
             _ => Ok(()),
         }
+    }
+
+    /// Refuses a sweep that would draw nothing but flat lines.
+    fn validate_sweeps(&self, source: &Source) -> Result<()> {
+        let (conditions, methods) = (Conditions::new(&self.protocol), self.methods());
+        for axis in self.protocol.axes().iter().filter(|a| a.values.len() > 1) {
+            let ignores = |method| conditions.reach(axis, method, &self.metrics) == Reach::None;
+            if methods.iter().all(ignores) {
+                return Err(source.invalid(
+                    &format!("protocol.{}", axis.key),
+                    "no algorithm or metric of this experiment uses this setting, so every value \
+                     would give the same scores; give one value, or add one that uses it",
+                ));
+            }
+        }
+        Ok(())
     }
 
     pub fn validate_presentation(&self, source: &Source) -> Result<()> {

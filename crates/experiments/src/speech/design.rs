@@ -27,10 +27,11 @@ impl Design {
         let swept = grid.swept();
         let mut cells = Vec::new();
         for condition in 0..grid.condition_count() {
+            let protocol = config.protocol.at(grid.positions(condition));
             for (index, method) in methods.iter().enumerate() {
                 let ignored = swept
                     .iter()
-                    .filter(|&&axis| !method.depends_on(&grid.axes()[axis]));
+                    .filter(|&&axis| !method.uses(&grid.axes()[axis], &protocol));
                 let condition = ignored.fold(condition, |c, &axis| grid.moved(c, axis, 0));
                 cells.push(Task {
                     condition,

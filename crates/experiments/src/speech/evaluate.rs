@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Mutex;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use garchkit_audio::Mixture;
 use garchkit_estimators::{Algorithm, Options, enhance, oracle};
 use garchkit_metrics::Reference;
@@ -119,9 +119,13 @@ impl Job<'_> {
         let protocol = self.protocol(tasks[0]);
         let rate_hz = protocol.sample_rate_hz;
         let samples = self.read(&self.item.clean.path, rate_hz)?;
-        let recorded = match &self.item.noisy {
-            NoisyVersion::Mixed => None,
-            NoisyVersion::File(path) => Some(self.separate(&samples, self.read(path, rate_hz)?)?),
+        let (samples, recorded) = match &self.item.noisy {
+            NoisyVersion::Mixed => (samples, None),
+            NoisyVersion::File(path) => {
+                let [clean, noisy] = self.align(samples, &self.read(path, rate_hz)?, rate_hz)?;
+                let mixture = self.separate(&clean, noisy);
+                (clean, Some(mixture))
+            }
             NoisyVersion::Missing => bail!("no noisy file has this name"),
         };
         let reference = protocol.reference(&samples)?;
@@ -133,13 +137,17 @@ impl Job<'_> {
         })
     }
 
+    /// The parts of a ready-made pair that answer to each other.
+    fn align(&self, clean: Vec<f32>, noisy: &[f32], rate_hz: u32) -> Result<[Vec<f32>; 2]> {
+        let reference = Reference::new(clean, rate_hz)?;
+        let comparison = reference.compare(noisy)?;
+        let warnings = comparison.warnings().iter();
+        self.note(|record| record.warnings.extend(warnings.map(|w| w.to_string())));
+        Ok(comparison.aligned()?.map(<[f32]>::to_vec))
+    }
+
     /// Takes the noise of a ready-made pair to be the difference of its signals.
-    fn separate(&self, clean: &[f32], noisy: Vec<f32>) -> Result<Mixture> {
-        let (clean_len, noisy_len) = (clean.len(), noisy.len());
-        ensure!(
-            clean_len == noisy_len,
-            "the clean file has {clean_len} samples, but the noisy one has {noisy_len}"
-        );
+    fn separate(&self, clean: &[f32], noisy: Vec<f32>) -> Mixture {
         let noise: Vec<f32> = noisy
             .iter()
             .zip(clean)
@@ -155,7 +163,7 @@ impl Job<'_> {
                 .chain(record.recorded_snr_db)
                 .reduce(f64::min);
         });
-        Ok(Mixture { noisy, noise })
+        Mixture { noisy, noise }
     }
 
     fn with_analysis(
@@ -247,7 +255,16 @@ impl Job<'_> {
                 Output::of_waveform(enhance(&noisy.samples, rate_hz, 1, &options)?)
             }
             Method::External(ref external) => {
-                Output::of_waveform(external.enhance(&noisy.samples, rate_hz, &self.plan.folder)?)
+                let (waveform, delay) =
+                    external.enhance(&noisy.samples, rate_hz, &self.plan.folder)?;
+                if let Some(samples) = delay {
+                    let delay_us = samples as i64 * 1_000_000 / i64::from(rate_hz);
+                    self.note(|record| {
+                        let delays = record.delays_us.entry(external.name.clone());
+                        delays.or_default().insert(delay_us);
+                    });
+                }
+                Output::of_other_program(waveform)
             }
         })
     }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use garchkit_audio::{Container, Encoding, Reader, Spec};
+use garchkit_metrics::Reference;
 use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
@@ -26,7 +27,7 @@ pub struct External {
     pub command: Vec<String>,
     #[serde(default = "default_timeout_s")]
     pub timeout_s: f64,
-    /// How late the command's output is. As much silence is appended to its input.
+    /// How late the command's output is, if that is known. As much silence is appended to its input.
     #[serde(default)]
     pub delay_ms: f64,
 }
@@ -69,17 +70,46 @@ impl External {
         named.filter(|(_, path)| path.is_file())
     }
 
-    /// Runs the command in `folder`, and returns its output in line with `noisy` and at its level.
-    pub fn enhance(&self, noisy: &[f32], sample_rate_hz: u32, folder: &Path) -> Result<Vec<f32>> {
+    /// Runs the command in `folder`. Returns its output in line with `noisy` and at its level, and
+    /// its delay in samples if that is not the stated one.
+    pub fn enhance(
+        &self,
+        noisy: &[f32],
+        sample_rate_hz: u32,
+        folder: &Path,
+    ) -> Result<(Vec<f32>, Option<isize>)> {
+        let stated = (self.delay_ms / 1000.0 * f64::from(sample_rate_hz)).round() as usize;
+        let padded = |before, after| [&vec![0.0; before], noisy, &vec![0.0; after]].concat();
+        let mut output = self.process(&padded(0, stated), sample_rate_hz, folder)?;
+
+        // The input has more in common with the output than the clean signal has.
+        let late_part = output.get(stated..).unwrap_or_default();
+        let lag = (Reference::new(noisy, sample_rate_hz)?.compare(late_part)?).evident_lag();
+        let delay = stated as isize + lag.unwrap_or(0);
+        let (early, late) = ((-delay).max(0) as usize, delay.max(0) as usize);
+        let is_whole = |output: &[f32]| output.len() >= late + noisy.len();
+        if lag.is_some() && (early > 0 || !is_whole(&output)) {
+            // The delay has pushed some of the signal out, so make room for it.
+            output = self.process(&padded(early, late), sample_rate_hz, folder)?;
+        }
+        ensure!(
+            is_whole(&output) && (lag.is_some() || output.len() == stated + noisy.len()),
+            "the output has the wrong length: {} samples at {sample_rate_hz} Hz, for an input of {}",
+            output.len(),
+            early + noisy.len() + late,
+        );
+        Ok((output[late..][..noisy.len()].to_vec(), lag.map(|_| delay)))
+    }
+
+    /// One run of the command, with its output brought back to the rate and level of `signal`.
+    fn process(&self, signal: &[f32], sample_rate_hz: u32, folder: &Path) -> Result<Vec<f32>> {
         let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
         let scratch_path = path::absolute(scratch.path())?;
         let [input, output, log] =
             ["input.wav", "output.wav", "log"].map(|name| scratch_path.join(name));
 
-        let gain = INPUT_PEAK / peak(noisy);
-        let delay = (self.delay_ms / 1000.0 * f64::from(sample_rate_hz)).round() as usize;
-        let mut samples: Vec<f32> = noisy.iter().map(|sample| gain * sample).collect();
-        samples.resize(noisy.len() + delay, 0.0);
+        let gain = INPUT_PEAK / peak(signal);
+        let samples: Vec<f32> = signal.iter().map(|sample| gain * sample).collect();
         let spec = Spec::new(sample_rate_hz, 1, Encoding::Int16);
         fs::write(
             &input,
@@ -99,20 +129,13 @@ impl External {
         let output_rate_hz = audio.spec.sample_rate_hz;
         let exact_len =
             samples.len() as f64 * f64::from(output_rate_hz) / f64::from(sample_rate_hz);
-        ensure!(
-            (audio.frame_count() as f64 - exact_len).abs() < 1.0,
-            "the output has the wrong length: {} samples at {output_rate_hz} Hz, for an input of \
-             {} at {sample_rate_hz} Hz",
-            audio.frame_count(),
-            samples.len(),
-        );
+        let has_same_duration = (audio.frame_count() as f64 - exact_len).abs() < 1.0;
         let mut enhanced = audio.into_mono_at(sample_rate_hz)?;
-        // Resampling can round the length by a sample.
-        enhanced.resize(samples.len(), 0.0);
-        Ok(enhanced[delay..]
-            .iter()
-            .map(|sample| sample / gain)
-            .collect())
+        if has_same_duration {
+            // Resampling can round the length by a sample.
+            enhanced.resize(samples.len(), 0.0);
+        }
+        Ok(enhanced.iter().map(|sample| sample / gain).collect())
     }
 
     fn execute(&self, input: &Path, output: &Path, log: &Path, folder: &Path) -> Result<()> {

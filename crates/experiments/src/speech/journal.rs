@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::record::Record;
+use crate::destination::Destination;
 use crate::manifest::Manifest;
 use crate::publish::{WORK_FOLDER, claim};
 
@@ -79,6 +80,10 @@ pub struct Head {
     pub utterance_count: usize,
     /// When the program was built: someone who edits an algorithm does not change its version.
     pub built: Option<SystemTime>,
+    /// The SHA-256 of the program, which unlike `built` is the same for its copies. Only a part of
+    /// a run has it, for the merge to check.
+    #[serde(default)]
+    pub program_hash: Option<String>,
     pub manifest: Manifest,
 }
 
@@ -146,11 +151,18 @@ pub struct Journal {
 impl Journal {
     /// Opens a shard's journal, and returns the records that need no repeating: those without
     /// failures that the same program made for the same experiment.
-    pub fn resume(out: &Path, head: &Head) -> Result<(Self, BTreeMap<usize, Record>)> {
-        let lock = claim(out, &head.shard.name())?;
-        let folder = head.shard.folder(out);
-        let earlier = Contents::read(&folder)
-            .filter(|old| old.head.is_same_experiment(head) && old.head.built == head.built);
+    pub fn resume(out: Destination, head: &Head) -> Result<(Self, BTreeMap<usize, Record>)> {
+        let lock = claim(out.folder, &head.shard.name())?;
+        let folder = head.shard.folder(out.folder);
+        let earlier = Contents::read(&folder);
+        if let Some(old) = &earlier
+            && !old.head.is_same_experiment(head)
+            && old.records.values().any(|record| record.failure.is_none())
+        {
+            out.check_owner(&old.head.manifest, &head.manifest, "the unfinished work")?;
+        }
+        let earlier =
+            earlier.filter(|old| old.head.is_same_experiment(head) && old.head.built == head.built);
         if earlier.is_none() && folder.exists() {
             fs::remove_dir_all(&folder)?;
         }

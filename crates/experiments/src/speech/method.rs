@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::external::External;
 use super::grid::text;
-use crate::protocol::{Axis, ParameterOrigin, Protocol, Stage};
+use crate::protocol::{Axis, ParameterOrigin, PresenceOrigin, Protocol, Stage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -102,17 +102,30 @@ impl Method {
         !(metric.needs_coefficients() && self.takes_waveform())
     }
 
-    /// False only if the setting cannot change its scores.
-    pub fn depends_on(&self, axis: &Axis) -> bool {
-        match (self, axis.stage, axis.key) {
-            (_, Stage::Signal | Stage::Mixture, _) => true,
-            (Self::Streaming(_) | Self::External(_), ..) => false,
-            (_, Stage::Analysis, _) => true,
-            (Self::Noisy, ..) => false,
-            (Self::OracleMask, stage, key) => stage == Stage::Presence || key == "gain_min_db",
-            (Self::FittedFloor(_), _, key) => !matches!(key, "parameters" | "xi_min_db"),
-            (Self::Classical(algorithm), Stage::Fit, _) => is_garch(*algorithm),
-            (Self::Classical(algorithm), _, key) => !(is_garch(*algorithm) && key == "alpha"),
+    /// Whether a setting can change its output under a protocol.
+    pub fn uses(&self, axis: &Axis, protocol: &Protocol) -> bool {
+        let classical = match (self, axis.stage) {
+            (_, Stage::Signal | Stage::Mixture) => return true,
+            (Self::Streaming(_) | Self::External(_), _) => return false,
+            (_, Stage::Analysis) => return true,
+            (Self::Noisy, _) => return false,
+            (Self::OracleMask, _) => {
+                return matches!(axis.key, "presence_range_db" | "gain_min_db");
+            }
+            (Self::Classical(algorithm) | Self::FittedFloor(algorithm), _) => *algorithm,
+        };
+        let has_fitted_floor = matches!(self, Self::FittedFloor(_));
+        let parameters = protocol.parameters_of(classical);
+        let is_fitted = has_fitted_floor || parameters == ParameterOrigin::Oracle;
+        let knows_presence = protocol.presence == PresenceOrigin::Oracle;
+        match (axis.stage, axis.key) {
+            (Stage::Presence, _) => knows_presence || is_fitted,
+            (Stage::Fit, _) => is_fitted,
+            (_, "gain_min_db") => knows_presence,
+            (_, "alpha") => !is_garch(classical),
+            (_, "xi_min_db") if is_garch(classical) => parameters == ParameterOrigin::Stated,
+            (_, "xi_min_db" | "parameters") => !has_fitted_floor,
+            _ => true,
         }
     }
 

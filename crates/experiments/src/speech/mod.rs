@@ -13,6 +13,7 @@ pub mod method;
 mod parquet;
 mod plan;
 mod published;
+mod reach;
 mod record;
 mod rows;
 mod shards;

@@ -34,7 +34,10 @@ pub fn write<'a>(
     for frame in frames {
         writer.write_batch(&frame?)?;
     }
-    writer.finish()?;
+    // `finish` would add an Arrow schema that declares text as `string_view`, which pandas cannot
+    // filter. Without one, readers go by Parquet's own plain strings.
+    let mut file = writer.get_writer().lock().expect("no holder panics");
+    file.end(Some(Vec::new()))?;
     Ok(())
 }
 

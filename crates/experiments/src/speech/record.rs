@@ -1,6 +1,6 @@
 //! All that the grid found for one utterance.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,9 @@ pub struct Record {
     /// Why the utterance has no outcomes at all.
     pub failure: Option<String>,
     pub warnings: BTreeSet<String>,
+    /// By external algorithm, the delays in microseconds that it had in place of the stated one.
+    #[serde(default)]
+    pub delays_us: BTreeMap<String, BTreeSet<i64>>,
     /// By task.
     pub outcomes: Vec<Outcome>,
 }
@@ -68,4 +71,30 @@ impl Record {
             run.warn(format!("{utterance}: {warning}"));
         }
     }
+}
+
+/// A sentence for each external algorithm whose delay was not the stated one.
+pub fn delay_notes(records: &[Record]) -> impl Iterator<Item = String> {
+    let mut by_algorithm: BTreeMap<&String, Vec<&BTreeSet<i64>>> = BTreeMap::new();
+    for (name, delays) in records.iter().flat_map(|record| &record.delays_us) {
+        by_algorithm.entry(name).or_default().push(delays);
+    }
+    let phrase = |delay_us: i64| {
+        let side = if delay_us < 0 { "early" } else { "late" };
+        format!("{} ms {side}", delay_us.abs() as f64 / 1000.0)
+    };
+    by_algorithm.into_iter().map(move |(name, by_utterance)| {
+        let delays = by_utterance.iter().copied().flatten().copied();
+        let (least, most) = delays.fold((i64::MAX, i64::MIN), |(a, b), d| (a.min(d), b.max(d)));
+        let extent = match least == most {
+            true => phrase(least),
+            false => format!("from {} to {}", phrase(least), phrase(most)),
+        };
+        format!(
+            "the output of `{name}` is {extent} in {} of {} utterances, which is not its \
+             `delay_ms`; the delay is taken out before scoring",
+            by_utterance.len(),
+            records.len(),
+        )
+    })
 }

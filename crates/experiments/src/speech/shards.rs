@@ -1,7 +1,6 @@
 //! Computes a shard of the corpus, and joins finished shards into results.
 
-use std::path::Path;
-use std::{env, fs};
+use std::env;
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
@@ -11,17 +10,16 @@ use super::design::Design;
 use super::evaluate::evaluate;
 use super::journal::{Contents, Head, Journal, Shard};
 use super::plan::Plan;
-use super::record::Record;
+use super::record::{Record, delay_notes};
 use super::{examples, rows};
 use crate::commands::{compute_and_publish, fail_on_problems, tell};
+use crate::destination::Destination;
 use crate::inputs::record_noise;
-use crate::manifest::Manifest;
+use crate::manifest::{Manifest, hash_file};
 use crate::results::Run;
 
 /// Scores the shard's utterances that its journal lacks, and returns the records of all of them.
 pub fn compute(config: &Config, plan: &Plan, shard: Shard, run: &Run) -> Result<Vec<Record>> {
-    let out = run.out();
-    fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
     for folder in &plan.corpus.folders {
         run.check_is_outside(folder)?;
     }
@@ -38,9 +36,12 @@ pub fn compute(config: &Config, plan: &Plan, shard: Shard, run: &Run) -> Result<
         built: env::current_exe()
             .and_then(|path| path.metadata()?.modified())
             .ok(),
+        program_hash: (shard != Shard::WHOLE)
+            .then(|| env::current_exe().and_then(|path| hash_file(&path)).ok())
+            .flatten(),
         manifest: run.manifest(),
     };
-    let (journal, mut records) = Journal::resume(out, &head)?;
+    let (journal, mut records) = Journal::resume(run.destination(), &head)?;
     let pending: Vec<usize> = (shard.utterances(head.utterance_count))
         .filter(|index| !records.contains_key(index))
         .collect();
@@ -78,6 +79,7 @@ pub fn save(config: &Config, records: &[Record], shard_count: usize, run: &Run) 
         records.iter().any(has_score),
         "no utterance could be scored"
     );
+    delay_notes(records).for_each(|note| run.note(note));
     rows::save(config, &design, records, run)?;
     examples::save(config, &design, records, run, |index| {
         Shard {
@@ -94,21 +96,22 @@ pub fn run_shard(
     plan: &Plan,
     shard: Shard,
     manifest: Manifest,
-    out: &Path,
+    out: Destination,
 ) -> Result<()> {
     // A shard saves nothing but its journal.
-    let run = Run::new(out, &shard.folder(out), manifest);
+    let run = Run::new(out, &shard.folder(out.folder), manifest);
     compute(config, plan, shard, &run)?;
     let problems = run.finish().problems;
     tell(&format!(
         "Shard {shard} is done. After the last: experiments merge {}",
-        out.display()
+        out.folder.display()
     ));
     fail_on_problems(&problems)
 }
 
 /// `experiments merge`. The shard that was written to last says which experiment is meant.
-pub fn merge(out: &Path) -> Result<()> {
+pub fn merge(destination: Destination) -> Result<()> {
+    let out = destination.folder;
     let head = Contents::read_latest(out)
         .with_context(|| {
             format!(
@@ -117,9 +120,9 @@ pub fn merge(out: &Path) -> Result<()> {
             )
         })?
         .head;
+    destination.check_results(&head.manifest)?;
     let count = head.shard.count;
     let (mut records, mut gaps) = (Vec::new(), Vec::new());
-    let mut has_other_builds = false;
     for shard in (1..=count).map(|number| Shard { number, count }) {
         let expected = shard.utterances(head.utterance_count).count();
         match Contents::read(&shard.folder(out)) {
@@ -132,10 +135,16 @@ pub fn merge(out: &Path) -> Result<()> {
                 "shard {shard} is unfinished: {} of {expected} utterances",
                 contents.records.len()
             )),
-            Some(contents) => {
-                has_other_builds |= contents.head.built != head.built;
-                records.extend(contents.records.into_values());
+            Some(contents)
+                if contents.head.program_hash != head.program_hash && !destination.force =>
+            {
+                gaps.push(format!(
+                    "shard {shard} comes from another build of the program than shard {}; \
+                     --force joins them all the same",
+                    head.shard
+                ));
             }
+            Some(contents) => records.extend(contents.records.into_values()),
         }
     }
     if !gaps.is_empty() {
@@ -146,10 +155,7 @@ pub fn merge(out: &Path) -> Result<()> {
     let mut manifest = head.manifest;
     let config: Config = serde_json::from_value(manifest.config.clone())?;
     let earlier_problems = std::mem::take(&mut manifest.problems);
-    compute_and_publish(&config, manifest, out, |run| {
-        if has_other_builds {
-            run.warn("the shards come from different builds or copies of the program");
-        }
+    compute_and_publish(&config, manifest, destination, |run| {
         earlier_problems
             .iter()
             .for_each(|problem| run.problem(problem));

@@ -100,7 +100,7 @@ fn ready_made_pairs_are_scored_as_they_are() {
         project.write_wav(&format!("corpus/clean/{name}.wav"), &clean);
     }
     project.write_wav("corpus/noisy/p1_good.wav", &noisy);
-    project.write_wav("corpus/noisy/p3_cut.wav", &noisy[1..]);
+    project.write_wav("corpus/noisy/p3_cut.wav", &noisy[..30_000]);
     project.write_wav("corpus/noisy/p4_orphan.wav", &noisy);
     project.write("x.toml", "corpus = 'corpus'\nmetrics = ['si_sdr']\n[pairs]");
     let stderr = project.fail(&["run", "x.toml"]).stderr;
@@ -108,7 +108,7 @@ fn ready_made_pairs_are_scored_as_they_are() {
         &stderr,
         &[
             "p2_alone: no noisy file",
-            "p3_cut: the clean file has",
+            "p3_cut: the lengths differ",
             "p4_orphan",
         ],
     );
@@ -117,6 +117,59 @@ fn ready_made_pairs_are_scored_as_they_are() {
     assert!((number(&rows[0], "snr_db") - 7.0).abs() < 1e-3);
     assert!((number(&rows[0], "si_sdr") - 7.0).abs() < 0.1);
     assert!(number(&rows[1], "si_sdr") > 10.0);
+}
+
+#[test]
+fn a_ready_made_pair_is_brought_into_step() {
+    let project = Project::new(0);
+    let clean = sentence(0);
+    let noise = Noise::White.generate(clean.len(), 16_000, 1).unwrap();
+    let noisy = mix(&clean, &noise, 7.0).unwrap().noisy;
+    project.write_wav("corpus/clean/a.wav", &clean);
+    project.write_wav("corpus/noisy/a.wav", &[&[0.0; 800], &noisy[..]].concat());
+    project.configure("[pairs]");
+    let stderr = project.succeed(&["run", "x.toml"]).stderr;
+    assert_holds(&stderr, &["800 samples late"]);
+    assert!((number(&project.scores()[0], "snr_db") - 7.0).abs() < 1e-3);
+}
+
+#[test]
+fn the_noise_oracle_follows_recorded_noise_in_time() {
+    let project = Project::new(2);
+    // Hiss that swells by 20 dB for one half second in four.
+    let hiss = Noise::White.generate(160_000, 16_000, 1).unwrap();
+    let swell = |(n, x): (usize, &f32)| if n / 8_000 % 4 == 0 { 10.0 * x } else { *x };
+    let gusts: Vec<f32> = hiss.iter().enumerate().map(swell).collect();
+    project.write_wav("gusts.wav", &gusts);
+    project.write(
+        "x.toml",
+        "corpus = 'corpus'\nmetrics = ['si_sdr']\nalgorithms = ['dd-gaussian-lsa']\n[protocol]\n\
+         noise = 'gusts.wav'\npresence = 'everywhere'\nnoise_variance = ['oracle', 'blind']",
+    );
+    project.succeed(&["run", "x.toml"]);
+    for pair in project.scores().chunks(2) {
+        let [oracle, tracked] = [0, 1].map(|row| number(&pair[row], "si_sdr"));
+        assert!(oracle > tracked + 5.0, "{oracle} against {tracked}");
+    }
+}
+
+#[test]
+fn two_speakers_are_judged_by_their_utterances() {
+    let project = Project::new(0);
+    for index in 0..12 {
+        project.write_wav(
+            &format!("corpus/p{}_{index}.wav", index % 2),
+            &sentence(index),
+        );
+    }
+    project.configure("algorithms = ['noisy', 'dd-gaussian-lsa']");
+    project.succeed(&["run", "x.toml"]);
+    let row = &read_csv(project.path("results/x/tables/segsnr-statistics.csv"))[1];
+    assert_eq!(row["Difference p"], "<0.0001");
+    assert_holds(
+        &project.read("results/x/tables/segsnr-statistics.md"),
+        &["bootstrap of the utterances", "these speakers only"],
+    );
 }
 
 #[test]

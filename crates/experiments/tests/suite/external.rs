@@ -61,3 +61,29 @@ fn a_stated_delay_is_taken_out() {
     let rows = project.scores();
     assert!((number(&rows[1], "segsnr") - number(&rows[0], "segsnr")).abs() < 1e-3);
 }
+
+#[test]
+fn a_delay_that_is_not_stated_is_found_named_and_taken_out() {
+    let project = Project::new(1);
+    // 9,600 bytes make 300 ms. The header keeps the length, so the end of a late signal is lost.
+    let late = r#"{ head -c 44 "$1"; head -c 9600 /dev/zero; tail -c +45 "$1"; } | head -c $(wc -c < "$1") > "$2""#;
+    let early = r#"{ head -c 44 "$1"; tail -c +48045 "$1"; head -c 48000 /dev/zero; } > "$2""#;
+    let entries = [
+        external("late", late, ""),
+        external("misstated", late, "delay_ms = 500"),
+        external("early", early, ""),
+    ];
+    project.configure(&format!("algorithms = ['noisy']\n{}", entries.concat()));
+    let stderr = project.succeed(&["run", "x.toml"]).stderr;
+    let notes = [
+        "`late` is 300 ms late",
+        "`misstated` is 300 ms late",
+        "`early` is 1500 ms early",
+    ];
+    assert_holds(&stderr, &notes);
+    assert_holds(&project.read("results/x/report.html"), &notes);
+    let rows = project.scores();
+    for row in &rows[1..] {
+        assert!((number(row, "segsnr") - number(&rows[0], "segsnr")).abs() < 1e-3);
+    }
+}

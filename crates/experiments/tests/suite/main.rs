@@ -7,6 +7,8 @@ mod corpora;
 mod external;
 mod model_order;
 mod refusals;
+mod released;
+mod replacing;
 mod reports;
 #[cfg(feature = "pesq")]
 mod reproduction;

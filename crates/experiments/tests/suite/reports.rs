@@ -47,6 +47,33 @@ fn a_new_layout_replaces_the_old_files_and_spares_the_users() {
 }
 
 #[test]
+fn a_report_refuses_a_file_that_asks_for_other_results() {
+    let project = Project::new(1);
+    let redraw = ["report", "results/x", "--config", "x.toml"];
+    project.configure("protocol.snr_db = [0, 10]");
+    let corpus = project.path("corpus");
+    project.succeed(&["run", "x.toml", "--corpus", corpus.to_str().unwrap()]);
+    project.succeed(&redraw);
+    for (edit, key) in [
+        ("protocol.snr_db = 0", "line 3, `protocol.snr_db`"),
+        ("", "`protocol.snr_db`"),
+        (
+            "protocol.snr_db = [0, 10]\nalgorithms = ['noisy']",
+            "line 4, `algorithms`",
+        ),
+    ] {
+        project.configure(edit);
+        assert_holds(&project.fail(&redraw).stderr, &[key, "experiments run"]);
+    }
+    project.write("x.toml", "title = 'Retitled'\nreport.note = 'Noted.'");
+    project.succeed(&redraw);
+    assert_holds(
+        &project.read("results/x/report.html"),
+        &["Retitled", "Noted."],
+    );
+}
+
+#[test]
 fn published_values_stand_only_beside_their_own_conditions() {
     let project = Project::new(1);
     project.configure(
@@ -126,6 +153,9 @@ fn parquet_holds_the_rows_of_the_csv() {
     project.succeed(&["run", "x.toml"]);
     let file = fs::File::open(project.path("results/x/scores.parquet")).unwrap();
     let (frame, rows) = (ParquetReader::new(file).finish().unwrap(), project.scores());
+    // Only an embedded Arrow schema can declare text as anything but plain strings.
+    let bytes = fs::read(project.path("results/x/scores.parquet")).unwrap();
+    assert!(!String::from_utf8_lossy(&bytes).contains("ARROW:schema"));
     assert_eq!(frame.shape(), (rows.len(), rows[0].len()));
     for (index, row) in rows.iter().enumerate() {
         let score = frame["segsnr"].f64().unwrap().get(index);

@@ -54,6 +54,27 @@ fn merge_names_missing_and_stale_shards() {
 }
 
 #[test]
+fn shards_of_different_builds_merge_only_by_force() {
+    let project = Project::new(2);
+    project.configure("");
+    project.succeed(&shard("1/2"));
+    project.succeed(&shard("2/2"));
+    let (journal, key) = (
+        "parts/.work/shard-1-of-2/journal.jsonl",
+        r#""program_hash":""#,
+    );
+    project.write(
+        journal,
+        project.read(journal).replace(key, &format!("{key}0")),
+    );
+    assert_holds(
+        &project.fail(&["merge", "parts"]).stderr,
+        &["another build"],
+    );
+    project.succeed(&["merge", "parts", "--force"]);
+}
+
+#[test]
 fn rows_of_another_config_or_corpus_are_not_resumed() {
     let project = Project::new(2);
     let resumes = || project.succeed(&shard("1/1")).stderr.contains("Resuming");

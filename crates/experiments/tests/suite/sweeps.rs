@@ -123,3 +123,43 @@ fn a_setting_can_be_averaged_over() {
     assert_eq!(table.len(), 2);
     assert_eq!(table[1]["Noisy"], format!("{:.2}", sum / 6.0));
 }
+
+#[test]
+fn a_sweep_that_changes_no_score_is_refused() {
+    let project = Project::new(1);
+    for (algorithm, sweep) in [
+        ("blind-dd-gaussian-lsa", "alpha = [0.9, 0.98]"),
+        ("steered", "overlap = [0.5, 0.75]"),
+        ("garch-gaussian-lsa", "xi_min_db = [-15, -5]"),
+        ("dd-gaussian-lsa", "subbands = [1, 2]"),
+        ("dd-gaussian-lsa", "lsd_range_db = [40, 50]"),
+        (
+            "garch-gamma-mmse",
+            "subbands = [1, 2]\nparameters = 'blind'",
+        ),
+        (
+            "dd-gamma-mmse",
+            "gain_min_db = [-9, -6]\npresence = 'blind'",
+        ),
+    ] {
+        project.configure(&format!(
+            "algorithms = ['noisy', '{algorithm}']\n[protocol]\n{sweep}"
+        ));
+        let stderr = project.fail(&["run", "x.toml"]).stderr;
+        assert_holds(&stderr, &["line 5", "no algorithm or metric"]);
+    }
+}
+
+#[test]
+fn captions_name_the_algorithms_that_ignore_a_sweep() {
+    let project = Project::new(1);
+    project.configure(
+        "algorithms = ['dd-gaussian-lsa', 'blind-dd-gaussian-lsa']\n\
+         [protocol]\nalpha = [0.9, 0.98]",
+    );
+    project.succeed(&["run", "x.toml"]);
+    let page = project.read("results/x/report.html");
+    // Under the means, the figure and the statistics.
+    let mark = "“α” is ignored by: Blind DD, Gaussian LSA.";
+    assert_eq!(page.matches(mark).count(), 3);
+}

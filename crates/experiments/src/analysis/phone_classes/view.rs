@@ -10,6 +10,7 @@ use super::{
 };
 use crate::analysis::Config;
 use crate::inputs::{Row, sample_phrase, speaker_numbers};
+use crate::phrases;
 use crate::report::Report;
 use crate::speech::method::Method;
 use crate::statistics::{Comparison, compare};
@@ -74,14 +75,20 @@ pub fn draw(settings: &Settings, config: &Config, rows: &Rows, report: &mut Repo
             format!("{algorithm}, blind"),
         ],
     };
+    let comparisons: Vec<Comparison> = (0..view.classes.len())
+        .flat_map(|class| MEASURES.iter().map(move |measure| (class, measure)))
+        .map(|(class, measure)| view.compare(class, measure, None))
+        .collect();
+    let samplings = phrases::samplings(&comparisons);
     let context = format!(
         "{} in {}. {} {} Weak frames are those of any class that lie over {} dB below the \
-         utterance's loudest. Intervals are 95%, from a bootstrap of the speakers.",
+         utterance's loudest. {}",
         sample_phrase(rows),
         config.protocol.noise_phrase(),
         MEASURES[0].meaning,
         MEASURES[1].meaning,
         settings.weak_below_db,
+        phrases::intervals(&samplings),
     );
     let knowledge = config.knowledge_sentence();
     report.section("Classes of phones");
@@ -91,8 +98,7 @@ pub fn draw(settings: &Settings, config: &Config, rows: &Rows, report: &mut Repo
     report.figure("phone-classes", &caption, &view.figure())?;
     for (name, tested, against) in TESTS {
         let caption = format!(
-            "A: {}. B: {}. {} Means over {context} p is from a two-sided paired t test on the \
-             speakers' means, with no correction for multiple tests.",
+            "A: {}. B: {}. {} Means over {context} {}",
             view.runs[tested],
             view.runs[against],
             if tested == BLIND_ALGORITHM {
@@ -100,6 +106,7 @@ pub fn draw(settings: &Settings, config: &Config, rows: &Rows, report: &mut Repo
             } else {
                 &knowledge
             },
+            phrases::paired_test(&samplings),
         );
         report.table(name, &view.table(tested, against).caption(caption))?;
     }

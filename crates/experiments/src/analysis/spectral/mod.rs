@@ -2,6 +2,8 @@
 
 mod view;
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use garchkit_audio::{Noise, utterance_seed};
 use garchkit_stft::Complex32;
@@ -10,11 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Config, Inputs, decibels};
 use crate::inputs::{sample_phrase, speaker_numbers};
+use crate::phrases;
 use crate::protocol::{MAX_OVERLAP, Protocol, check_list};
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
-use crate::statistics::compare;
+use crate::statistics::{Sampling, compare};
 
 const FILE: &str = "spectral.json";
 /// A scatter plot shows no more points than these, from the first utterances.
@@ -93,8 +96,16 @@ struct Mean {
 #[derive(Serialize, Deserialize)]
 struct Findings {
     sample: String,
+    /// Of any of the means.
+    #[serde(default = "sampling_of_speakers")]
+    samplings: BTreeSet<Sampling>,
     speech: Correlations<Mean>,
     noise: Correlations<Mean>,
+}
+
+/// What findings that do not say were computed with.
+fn sampling_of_speakers() -> BTreeSet<Sampling> {
+    [Sampling::Speakers].into()
 }
 
 impl Analysis for Settings {
@@ -142,15 +153,17 @@ impl Analysis for Settings {
             ])
         })?;
         let speakers = speaker_numbers(&rows);
+        let mut samplings = BTreeSet::new();
         let [speech, noise] = [0, 1].map(|signal| {
             let each: Vec<&Correlations<f64>> =
                 rows.iter().map(|row| &row.findings[signal]).collect();
-            summarise(&each, &speakers, config)
+            summarise(&each, &speakers, config, &mut samplings)
         });
         run.save_json(
             FILE,
             &Findings {
                 sample: sample_phrase(&rows),
+                samplings,
                 speech,
                 noise,
             },
@@ -248,8 +261,9 @@ fn summarise(
     each: &[&Correlations<f64>],
     speakers: &[usize],
     config: &Config,
+    samplings: &mut BTreeSet<Sampling>,
 ) -> Correlations<Mean> {
-    let curve = |of: &dyn Fn(&Correlations<f64>) -> &[f64]| -> Vec<Mean> {
+    let mut curve = |of: &dyn Fn(&Correlations<f64>) -> &[f64]| -> Vec<Mean> {
         let scores =
             (0..of(each[0]).len()).map(|point| each.iter().map(|&one| of(one)[point]).collect());
         let comparison = compare(
@@ -258,6 +272,7 @@ fn summarise(
             None,
             &config.bootstrap(),
         );
+        samplings.extend(phrases::samplings([&comparison]));
         let means = comparison.means.into_iter().map(|estimate| Mean {
             value: estimate.map(|estimate| estimate.mean as f32),
             interval: estimate

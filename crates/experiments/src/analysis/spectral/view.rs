@@ -5,6 +5,7 @@ use garchkit_output::{Cell, Column, Table};
 use garchkit_plot::{Axis, Dash, Figure, Panel, Series};
 
 use super::{Correlations, Findings, Mean, Quantity, Sequence, Settings};
+use crate::phrases;
 use crate::protocol::Protocol;
 use crate::report::Report;
 
@@ -20,8 +21,9 @@ pub fn draw(
     let frame_ms = 1000.0 / protocol.bin_hz(1);
     let means = format!(
         "Means over {}, and over white noise of the same lengths, in frames of {frame_ms:.0} ms. \
-         Intervals are 95%, from a bootstrap of the speakers.",
-        findings.sample
+         {}",
+        findings.sample,
+        phrases::intervals(&findings.samplings),
     );
     report.section("Correlation along time");
     let caption = format!(

@@ -7,6 +7,7 @@ use crate::phrases;
 use crate::protocol::{Stage, Sweeps};
 use crate::speech::grid::{Grid, text};
 use crate::speech::method::Method;
+use crate::speech::reach::{Conditions, Reach};
 
 const KNOWLEDGE_KEYS: [&str; 3] = ["presence", "noise_variance", "parameters"];
 
@@ -15,6 +16,7 @@ pub fn caption(summary: &Summary, metrics: &[usize], opening: &str, legend: &[St
     let mut sentences = vec![format!("{opening} {}.", data(summary))];
     sentences.extend(fixed_settings(summary));
     sentences.extend(knowledge(summary));
+    sentences.extend(ignored_settings(summary, metrics));
     sentences.extend(metrics.iter().filter_map(|&metric| caveat(summary, metric)));
     sentences.extend(left_out(summary, metrics));
     sentences.extend(legend.iter().cloned());
@@ -39,6 +41,17 @@ pub fn published(summary: &Summary, metrics: &[usize], lead: &str) -> Option<Str
         sentence += ", whose LSD is not defined there and is not comparable with this one";
     }
     Some(sentence + ".")
+}
+
+/// What a figure's whiskers are, if there are any.
+pub fn whiskers(summary: &Summary, metric: usize) -> Option<String> {
+    let samplings = summary.samplings(metric);
+    (!samplings.is_empty()).then(|| {
+        format!(
+            "Whiskers show intervals. {}",
+            phrases::intervals(&samplings)
+        )
+    })
 }
 
 fn data(summary: &Summary) -> String {
@@ -116,6 +129,31 @@ fn knowledge(summary: &Summary) -> Vec<String> {
     let blind: Vec<String> = blind.map(Method::label).collect();
     if !blind.is_empty() {
         sentences.push(format!("With no oracle at all: {}.", blind.join("; ")));
+    }
+    sentences
+}
+
+/// Names the enhancers whose scores a swept setting cannot change.
+fn ignored_settings(summary: &Summary, metrics: &[usize]) -> Vec<String> {
+    let metrics: Vec<Metric> = metrics.iter().map(|&m| summary.metric(m)).collect();
+    let sweeps = &summary.config.protocol;
+    let conditions = Conditions::new(sweeps);
+    let enhancers = (summary.methods.iter())
+        .filter(|method| **method != Method::Noisy && metrics.iter().any(|&m| method.has(m)));
+    let mut sentences = Vec::new();
+    for axis in sweeps.axes().iter().filter(|axis| axis.values.len() > 1) {
+        for (reach, extent) in [(Reach::None, ""), (Reach::Some, " under some conditions")] {
+            let labels: Vec<String> = (enhancers.clone())
+                .filter(|method| conditions.reach(axis, method, &metrics) == reach)
+                .map(Method::label)
+                .collect();
+            if !labels.is_empty() {
+                let (setting, labels) = (axis.label, labels.join("; "));
+                sentences.push(format!(
+                    "The setting “{setting}” is ignored{extent} by: {labels}."
+                ));
+            }
+        }
     }
     sentences
 }

@@ -25,7 +25,6 @@ const MAX_LINES_IN_A_COLUMN: usize = 6;
 const DODGE_WIDTH: f64 = 0.5;
 /// The room above and below the data, as a share of their range.
 const Y_MARGIN: f64 = 0.06;
-const INTERVAL_LEGEND: &str = "Whiskers: 95% bootstrap intervals over speakers.";
 
 pub fn add(summary: &Summary, report: &mut Report) -> Result<()> {
     report.section("Figures");
@@ -64,7 +63,7 @@ fn add_by_algorithm(summary: &Summary, metric: usize, report: &mut Report) -> Re
                 .with(Series::markers([(mean, y)]).style(0));
         }
     }
-    let legend = Vec::from_iter((summary.speaker_count > 1).then(|| INTERVAL_LEGEND.to_owned()));
+    let legend = Vec::from_iter(captions::whiskers(summary, metric));
     let caption = caption(summary, &[metric], &format!("{name}. Means over"), &legend);
     let figure = Figure::new(panel.aspect(0.06 * (methods.len() + 1) as f64)).width(Width::Page);
     report.figure(summary.metric(metric).column(), &caption, &figure)
@@ -89,7 +88,7 @@ fn add_against(summary: &Summary, metric: usize, axis: usize, report: &mut Repor
         &[metric],
         "Hollow markers are from",
     ));
-    legend.extend(chart.has_intervals.then(|| INTERVAL_LEGEND.to_owned()));
+    legend.extend(captions::whiskers(summary, metric).filter(|_| chart.has_intervals));
     let opening = format!("{}. Means over", summary.metric(metric).label_with_unit());
     let caption = caption(summary, &[metric], &opening, &legend);
 
@@ -151,8 +150,7 @@ impl<'a> Chart<'a> {
         let mut points: Vec<_> = (0..setting.values.len()).map(|at| (at, x(at))).collect();
         points.sort_by(|left, right| left.1.total_cmp(&right.1));
         let (methods, is_numeric) = (summary.methods_with(metric), numbers.is_some());
-        let has_room = !is_numeric || methods.len() <= MAX_LINES_WITH_INTERVALS;
-        let has_intervals = has_room && summary.speaker_count > 1;
+        let has_intervals = !is_numeric || methods.len() <= MAX_LINES_WITH_INTERVALS;
         Self {
             summary,
             metric,

@@ -5,6 +5,8 @@ mod figures;
 mod scores;
 mod tables;
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use garchkit_metrics::Metric;
 use rayon::prelude::*;
@@ -16,9 +18,10 @@ use super::grid::Grid;
 use super::method::Method;
 use super::published::Published;
 use super::rows::SCORES_FILE;
+use crate::phrases;
 use crate::report::Report;
 use crate::results::Saved;
-use crate::statistics::{Bootstrap, Comparison, Estimate, compare};
+use crate::statistics::{Bootstrap, Comparison, Estimate, Sampling, compare};
 
 pub fn draw(config: &Config, saved: &Saved, report: &mut Report) -> Result<()> {
     let summary = Summary::new(config, saved)?;
@@ -117,6 +120,10 @@ impl<'a> Summary<'a> {
 
     fn metric(&self, metric: usize) -> Metric {
         self.config.metrics[metric]
+    }
+
+    fn samplings(&self, metric: usize) -> BTreeSet<Sampling> {
+        phrases::samplings(self.comparisons.iter().map(|by_metric| &by_metric[metric]))
     }
 
     fn estimate(&self, condition: usize, method: usize, metric: usize) -> Option<Estimate> {

@@ -4,7 +4,7 @@ use garchkit_output::{Cell, Column, Table};
 
 use super::Summary;
 use super::captions::{self, caption};
-use crate::phrases::short_name;
+use crate::phrases::{self, short_name};
 use crate::speech::config::Layout;
 use crate::speech::grid::text;
 use crate::speech::method::Method;
@@ -123,17 +123,18 @@ pub fn statistics(summary: &Summary, metric: usize) -> Table {
     columns.push("Algorithm".into());
     columns.extend(["Used", "Left out"].map(|title| Column::new(title).group("Utterances")));
     columns.extend(estimate_columns("Score"));
-    let mut legend = vec![format!(
-        "Low and High bound the 95% percentile interval of {} bootstrap resamples of the speakers.",
-        summary.config.report.bootstrap_resamples
-    )];
+    let samplings = summary.samplings(metric);
+    let mut legend = vec![
+        "Low and High bound the interval.".to_owned(),
+        phrases::intervals(&samplings),
+    ];
     if let Some(baseline) = baseline {
         columns.extend(estimate_columns("Difference"));
         columns.push(Column::new("p").group("Difference"));
         legend.push(format!(
-            "Differences are from {}, utterance by utterance; p is from a two-sided paired t test \
-             on the speakers' means, with no correction for multiple tests.",
-            summary.methods[baseline].label()
+            "Differences are from {}, utterance by utterance; {}",
+            summary.methods[baseline].label(),
+            phrases::paired_test(&samplings),
         ));
     }
     let opening = format!("{}. Means over", summary.metric(metric).label_with_unit());
