@@ -26,8 +26,10 @@ const LEAST_PROMINENCE: f64 = 7.0;
 const PROMINENCE_REACH_DIVISOR: isize = 40;
 /// Speech that correlates this well is in its place, unless a clear peak lies elsewhere.
 const FAIR_CORRELATION: f64 = 0.3;
-/// A block has a delay of its own if it correlates this well there, and not fairly at the common one.
-const GOOD_CORRELATION: f64 = 0.7;
+/// A block has a delay of its own if it correlates this well there, as a low-rate codec still does,
+const OWN_CORRELATION: f64 = 0.4;
+/// and keeps under this share of its peak at the common delay. An echo would leave both peaks.
+const VANISHED_PEAK: f32 = 0.3;
 
 /// Envelopes have a value for each millisecond, the RMS over this many around it.
 const ENVELOPE_SPAN_MS: usize = 20;
@@ -49,22 +51,28 @@ pub(crate) fn find(clean: &Signal, processed: &Signal) -> Option<isize> {
     let search = Search::new(clean, processed, loudest_excerpt(clean))?;
     (search.by_waveform())
         .or_else(|| (search.correlation(0).abs() >= FAIR_CORRELATION).then_some(0))
+        .or_else(|| find_other(clean, processed, 0))
         .or_else(|| search.by_envelope(clean.rate_hz as usize / 1000))
 }
 
-/// A lag over 1 ms from `lag` that some of the speech evidently has, as after a jitter buffer, a
+/// A lag over 2 ms from `lag` that some of the speech evidently has, as after a jitter buffer, a
 /// dropped block or a drifting clock.
 pub(crate) fn find_other(clean: &Signal, processed: &Signal, lag: isize) -> Option<isize> {
     /// Each costs a search.
-    const MOST_SUSPECTS: usize = 3;
+    const MOST_SUSPECTS: usize = 5;
     let correlation = |block: &Range<usize>, lag| block_correlation(clean, processed, block, lag);
     let suspects = loud_blocks(clean).into_iter();
     (suspects.filter(|block| correlation(block, lag) < FAIR_CORRELATION))
         .take(MOST_SUSPECTS)
         .find_map(|block| {
-            let own = Search::new(clean, processed, block.clone())?.by_waveform()?;
-            let is_apart = own.abs_diff(lag) > clean.rate_hz as usize / 1000;
-            (is_apart && correlation(&block, own) >= GOOD_CORRELATION).then_some(own)
+            let search = Search::new(clean, processed, block.clone())?;
+            let peaks = search.whitened();
+            let own = search.clear_peak(&peaks)?;
+            let height = |lag| at_lag(&peaks, search.lead + lag).abs();
+            (own.abs_diff(lag) > 2 * clean.rate_hz as usize / 1000
+                && height(lag) < VANISHED_PEAK * height(own)
+                && correlation(&block, own) >= OWN_CORRELATION)
+                .then_some(own)
         })
 }
 
@@ -156,21 +164,25 @@ impl Search {
         })
     }
 
-    /// Exact to the sample, whatever the polarity. Whitening keeps the pitch, and a filter's phase
-    /// at low frequencies, from moving the peak.
-    fn by_waveform(&self) -> Option<isize> {
-        let mut correlator = Correlator::default();
+    /// The correlation after whitening, which keeps the pitch, and a filter's phase at low
+    /// frequencies, from moving its peak.
+    fn whitened(&self) -> Vec<f32> {
         let [x, y] = [&self.clean, &self.processed].map(|values| values.iter().copied());
-        let correlation = correlator.correlate_whitened(self.period(), x, y);
-        let magnitudes = self.by_lag(correlation).map(|(lag, c)| (lag, c.abs()));
-        let (lag, peak) = best_lag(magnitudes);
+        (Correlator::default().correlate_whitened(self.period(), x, y)).to_vec()
+    }
+
+    /// The lag of the highest peak in either polarity, if it stands out.
+    fn clear_peak(&self, correlation: &[f32]) -> Option<isize> {
+        let (lag, peak) = best_lag(self.by_lag(correlation).map(|(lag, c)| (lag, c.abs())));
         let radius = self.reach / PROMINENCE_REACH_DIVISOR;
         let around = (lag - radius..lag + radius).map(|lag| at_lag(correlation, self.lead + lag));
         let rms = (energy(&around.collect::<Vec<_>>()) / (2 * radius) as f64).sqrt();
-        if f64::from(peak) <= LEAST_PROMINENCE * rms {
-            return None;
-        }
+        (f64::from(peak) > LEAST_PROMINENCE * rms).then_some(lag)
+    }
 
+    /// Exact to the sample.
+    fn by_waveform(&self) -> Option<isize> {
+        let lag = self.clear_peak(&self.whitened())?;
         // A correlation ρ is an SI-SDR of ρ² / (1 − ρ²).
         let [in_step, lagged] = [0, lag].map(|lag| self.correlation(lag).powi(2));
         let is_better = lagged * (1.0 - in_step) > LEAST_GAIN * in_step * (1.0 - lagged);

@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
-import garchkit
 import numpy as np
 import pytest
 import soundfile
 from support import Audio, command
+
+import garchkit
 
 RATE = 16_000
 

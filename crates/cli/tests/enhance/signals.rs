@@ -110,7 +110,10 @@ fn the_stereo_image_holds_with_a_channel_quiet_dead_or_in_antiphase(algorithm: &
             let spec = Spec::new(RATE_HZ, 2, Encoding::Float32);
             let output = enhanced_as(&stereo, spec, &format!("{algorithm} {linking}"));
             let is_in_place = |frame: &[f32]| (frame[0] - gain * frame[1]).abs() < tolerance;
-            assert!(output.samples.chunks(2).all(is_in_place), "{gain} {linking}");
+            assert!(
+                output.samples.chunks(2).all(is_in_place),
+                "{gain} {linking}"
+            );
             assert_cleaner(&clean, &output.channel(1), gain);
         }
     }
