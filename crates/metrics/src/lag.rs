@@ -22,8 +22,7 @@ const LEAST_GAIN: f64 = 1.12;
 /// The peak of the whitened correlation counts if it is this many times the RMS around it. By chance
 /// it reaches about 5.
 const LEAST_PROMINENCE: f64 = 7.0;
-/// How far around, as a part of the longest lag: 50 ms.
-const PROMINENCE_REACH_DIVISOR: isize = 40;
+const PROMINENCE_RADIUS_MS: isize = 50;
 /// Speech that correlates this well is in its place, unless a clear peak lies elsewhere.
 const FAIR_CORRELATION: f64 = 0.3;
 /// A block has a delay of its own if it correlates this well there, as a low-rate codec still does,
@@ -41,18 +40,14 @@ const ENVELOPE_ACCURACY_MS: isize = 4;
 /// match at no lag within [`MAX_DELAY_SECONDS`].
 pub(crate) fn find(clean: &Signal, processed: &Signal) -> Option<isize> {
     clean.require_sound().and(processed.require_sound()).ok()?;
-    let is_plainly_in_step = loud_blocks(clean).first().is_some_and(|block| {
-        let correlation = |lag| block_correlation(clean, processed, block, lag);
-        correlation(0) >= (CERTAIN_CORRELATION.max(correlation(-1))).max(correlation(1))
-    });
-    if is_plainly_in_step {
+    if is_plainly_in_step(clean, processed) {
         return Some(0);
     }
-    let search = Search::new(clean, processed, loudest_excerpt(clean))?;
+    let search = Search::new(clean, processed, loudest_excerpt(clean), max_lag(clean))?;
     (search.by_waveform())
         .or_else(|| (search.correlation(0).abs() >= FAIR_CORRELATION).then_some(0))
         .or_else(|| find_other(clean, processed, 0))
-        .or_else(|| search.by_envelope(clean.rate_hz as usize / 1000))
+        .or_else(|| search.by_envelope())
 }
 
 /// A lag over 2 ms from `lag` that some of the speech evidently has, as after a jitter buffer, a
@@ -65,7 +60,7 @@ pub(crate) fn find_other(clean: &Signal, processed: &Signal, lag: isize) -> Opti
     (suspects.filter(|block| correlation(block, lag) < FAIR_CORRELATION))
         .take(MOST_SUSPECTS)
         .find_map(|block| {
-            let search = Search::new(clean, processed, block.clone())?;
+            let search = Search::new(clean, processed, block.clone(), max_lag(clean))?;
             let peaks = search.whitened();
             let own = search.clear_peak(&peaks)?;
             let height = |lag| at_lag(&peaks, search.lead + lag).abs();
@@ -82,6 +77,25 @@ pub(crate) fn overlap(clean_len: usize, processed_len: usize, lag: isize) -> [Ra
     let processed_start = (lag.max(0) as usize).min(processed_len);
     let len = (clean_len - clean_start).min(processed_len - processed_start);
     [clean_start, processed_start].map(|start| start..start + len)
+}
+
+/// A quick look at the loudest half second, which spares most pairs the whole search.
+fn is_plainly_in_step(clean: &Signal, processed: &Signal) -> bool {
+    let Some(block) = loud_blocks(clean).into_iter().next() else {
+        return false;
+    };
+    let correlation = |lag| block_correlation(clean, processed, &block, lag);
+    let in_step = correlation(0);
+    if in_step >= CERTAIN_CORRELATION {
+        return in_step >= correlation(-1).max(correlation(1));
+    }
+    in_step >= FAIR_CORRELATION
+        && Search::new(clean, processed, block, block_len(clean) / 2)
+            .is_some_and(|nearby| nearby.clear_peak(&nearby.whitened()) == Some(0))
+}
+
+fn max_lag(signal: &Signal) -> usize {
+    MAX_DELAY_SECONDS * signal.rate_hz as usize
 }
 
 fn block_len(signal: &Signal) -> usize {
@@ -147,12 +161,17 @@ struct Search {
     lead: isize,
     /// The longest lag.
     reach: isize,
+    samples_per_ms: isize,
 }
 
 impl Search {
     /// `None` if the processed signal ends before the excerpt could start.
-    fn new(clean: &Signal, processed: &Signal, excerpt: Range<usize>) -> Option<Self> {
-        let reach = MAX_DELAY_SECONDS * clean.rate_hz as usize;
+    fn new(
+        clean: &Signal,
+        processed: &Signal,
+        excerpt: Range<usize>,
+        reach: usize,
+    ) -> Option<Self> {
         let lead = excerpt.start.min(reach);
         let end = processed.samples.len().min(excerpt.end + reach);
         let surroundings = processed.samples.get(excerpt.start - lead..end)?;
@@ -161,6 +180,7 @@ impl Search {
             processed: centred(surroundings, processed.full_scale_gain()),
             lead: lead as isize,
             reach: reach as isize,
+            samples_per_ms: clean.rate_hz as isize / 1000,
         })
     }
 
@@ -174,7 +194,7 @@ impl Search {
     /// The lag of the highest peak in either polarity, if it stands out.
     fn clear_peak(&self, correlation: &[f32]) -> Option<isize> {
         let (lag, peak) = best_lag(self.by_lag(correlation).map(|(lag, c)| (lag, c.abs())));
-        let radius = self.reach / PROMINENCE_REACH_DIVISOR;
+        let radius = PROMINENCE_RADIUS_MS * self.samples_per_ms;
         let around = (lag - radius..lag + radius).map(|lag| at_lag(correlation, self.lead + lag));
         let rms = (energy(&around.collect::<Vec<_>>()) / (2 * radius) as f64).sqrt();
         (f64::from(peak) > LEAST_PROMINENCE * rms).then_some(lag)
@@ -191,10 +211,10 @@ impl Search {
     }
 
     /// For speech that was synthesised anew, as by a vocoder, and keeps none of the waveform.
-    fn by_envelope(&self, samples_per_ms: usize) -> Option<isize> {
-        let step = samples_per_ms as isize;
+    fn by_envelope(&self) -> Option<isize> {
+        let step = self.samples_per_ms;
         let envelope = |samples: &[f32]| {
-            let energies: Vec<f64> = samples.chunks(samples_per_ms).map(energy).collect();
+            let energies: Vec<f64> = samples.chunks(step as usize).map(energy).collect();
             let spans = energies.windows(ENVELOPE_SPAN_MS);
             let levels = spans.map(|span| span.iter().sum::<f64>().sqrt() as f32);
             centred(&levels.collect::<Vec<_>>(), 1.0)
@@ -204,6 +224,7 @@ impl Search {
             processed: envelope(&self.processed),
             lead: self.lead / step,
             reach: self.reach / step,
+            samples_per_ms: 1,
         };
         let mut correlator = Correlator::default();
         let [x, y] = [&search.clean, &search.processed].map(|values| values.iter().copied());
