@@ -1,10 +1,9 @@
-//! What can go wrong, and what is worth telling the user although the work went on.
+//! What can go wrong.
 
-use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{MAX_CHANNELS, MAX_HOURS, MAX_LOADED_SAMPLES, SAMPLE_RATES_HZ};
+use crate::{MAX_CHANNELS, MAX_HOURS, MAX_LOADED_SAMPLES, SAMPLE_RATES_HZ, Spec};
 
 /// The result of this crate's calls.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -39,6 +38,18 @@ pub enum Error {
     /// The content breaks the rules of its format.
     #[error("damaged audio: {0}")]
     Malformed(String),
+    /// The rate, channels or depth change within the recording.
+    #[error(
+        "it changes from {from} to {to} at {seconds:.3} s; ffmpeg can convert it to one format"
+    )]
+    FormatChange {
+        /// The format at the start.
+        from: Spec,
+        /// The format that follows it.
+        to: Spec,
+        /// The time of the change.
+        seconds: f64,
+    },
     /// The channel count is zero or past [`MAX_CHANNELS`].
     #[error("{0} channels; the limit is 1 to {MAX_CHANNELS}")]
     Channels(u64),
@@ -86,6 +97,10 @@ impl Error {
         Self::Malformed(what.into())
     }
 
+    pub(crate) fn unsupported(name: impl Into<String>) -> Self {
+        Self::Unsupported(name.into())
+    }
+
     /// Reads an early end of input as what it means while a header is being parsed.
     pub(crate) fn in_header(self) -> Self {
         match self {
@@ -93,46 +108,6 @@ impl Error {
                 Self::malformed("it ends before the samples begin")
             }
             other => other,
-        }
-    }
-}
-
-/// A flaw in audio that was read all the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Warning {
-    /// The audio ends early; its whole frames were used.
-    CutShort {
-        /// Frames that were there.
-        frames: u64,
-        /// Frames that the header promised, if it did.
-        declared_frames: Option<u64>,
-    },
-    /// Compressed packets could not be decoded; silence of their length keeps the timing.
-    DamagedPackets(u64),
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::CutShort {
-                frames,
-                declared_frames: Some(declared),
-            } => {
-                write!(
-                    f,
-                    "cut short or damaged: it holds {frames} of the {declared} samples that it declares"
-                )
-            }
-            Self::CutShort {
-                frames,
-                declared_frames: None,
-            } => {
-                write!(f, "cut short after {frames} samples")
-            }
-            Self::DamagedPackets(count) => {
-                write!(f, "damaged packets replaced by silence: {count}")
-            }
         }
     }
 }

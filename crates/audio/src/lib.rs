@@ -26,19 +26,24 @@
 mod audio;
 mod corpus;
 mod error;
+mod flac_format;
 mod mix;
 mod noise;
 mod read;
 mod resample;
 mod spec;
+mod timecode;
+mod warning;
 mod write;
 
 pub use audio::Audio;
 pub use corpus::{Inventory, Pair, Pairing, Utterance, pair_folders, scan_corpus, take_inventory};
-pub use error::{Error, Result, Warning};
+pub use error::{Error, Result};
 pub use mix::{Mixture, mix, utterance_seed};
 pub use noise::{Noise, Recordings};
 pub use read::{Reader, read};
 pub use resample::resample;
 pub use spec::{Encoding, MAX_CHANNELS, MAX_HOURS, MAX_LOADED_SAMPLES, SAMPLE_RATES_HZ, Spec};
+pub use timecode::Timecode;
+pub use warning::Warning;
 pub use write::{Container, Writer, Written, encode};

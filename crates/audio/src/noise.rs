@@ -92,7 +92,7 @@ impl Recordings {
                 audio
                     .warnings
                     .iter()
-                    .map(|&warning| (path.clone(), warning)),
+                    .map(|warning| (path.clone(), warning.clone())),
             );
             let sample_rate_hz = audio.spec.sample_rate_hz;
             let samples = audio.into_mono();

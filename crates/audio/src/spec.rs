@@ -135,14 +135,29 @@ impl Spec {
         Err(Error::NotFinite {
             frame,
             channel: index % self.channels + 1,
-            seconds: frame as f64 / f64::from(self.sample_rate_hz),
+            seconds: self.seconds(frame),
             value: samples[index],
         })
+    }
+
+    pub(crate) fn seconds(&self, frames: u64) -> f64 {
+        frames as f64 / f64::from(self.sample_rate_hz)
     }
 
     /// Bytes per uncompressed frame.
     pub(crate) fn frame_bytes(&self) -> usize {
         self.channels * self.encoding.bytes()
+    }
+}
+
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} Hz {} ", self.sample_rate_hz, self.encoding)?;
+        match self.channels {
+            1 => f.write_str("mono"),
+            2 => f.write_str("stereo"),
+            channels => write!(f, "in {channels} channels"),
+        }
     }
 }
 

@@ -45,6 +45,9 @@ pub(super) fn identify(bytes: &[u8]) -> Foreign {
     {
         return Foreign::Recording((*name).to_owned());
     }
+    if let [0x56, 0xE0..=0xE7, ..] = bytes {
+        return Foreign::Recording("AAC in LATM".to_owned());
+    }
     let format = FileFormat::from_bytes(bytes);
     match (format, format.kind()) {
         (FileFormat::ArbitraryBinaryData, _) => Foreign::Unknown,

@@ -1,43 +1,55 @@
 //! Reading audio of any supported format, from a file or a pipe.
 
-mod compressed;
+mod codec;
+mod flac;
 mod foreign;
-mod id3;
-mod mp4_edit;
+mod mp3;
+mod mp4;
+mod mpeg;
+mod ogg;
 mod open;
 mod pcm;
+mod scanner;
 mod signature;
 mod sphere;
-mod stream;
-mod trim;
+mod timeline;
 mod wav;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::{Audio, Container, Error, MAX_LOADED_SAMPLES, Result, Spec, Warning};
+use crate::{Audio, Container, Error, MAX_LOADED_SAMPLES, Result, Spec, Timecode, Warning};
 pub(crate) use signature::{Opening, Signature};
+use timeline::Timeline;
 
 type Bytes = Box<dyn Read + Send + Sync>;
 
-/// What every format provides.
+/// What every format provides. It reports what it finds, and the [`Timeline`] judges it.
 trait Decoder: Send {
+    /// The format at the start.
     fn spec(&self) -> Spec;
     /// The length, where the header states it exactly.
-    fn frame_count(&self) -> Option<u64>;
-    /// Appends at least one frame, or none at the end.
-    fn decode(&mut self, samples: &mut Vec<f32>) -> Result<()>;
-    fn warnings(&self) -> Vec<Warning>;
+    fn frame_count(&self) -> Option<u64> {
+        None
+    }
+    fn timecode(&self) -> Timecode {
+        Timecode::default()
+    }
+    /// Tells `timeline` what comes before the next samples, appends them, if any, and returns
+    /// their format. Returns `None` at the end.
+    fn decode(&mut self, samples: &mut Vec<f32>, timeline: &mut Timeline) -> Result<Option<Spec>>;
 }
 
 /// Reads audio block by block, in memory that does not grow with its length.
 ///
+/// Every sample keeps its place in time: silence stands for what is lost, with a warning.
 /// Its errors do not name the file: the caller, who may be reading a pipe, does.
 pub struct Reader {
     decoder: Box<dyn Decoder>,
     signature: Signature,
-    frames_read: u64,
+    timeline: Timeline,
+    has_ended: bool,
 }
 
 impl Reader {
@@ -48,11 +60,8 @@ impl Reader {
         if !metadata.is_file() {
             return Self::from_pipe(file);
         }
-        let is_named_mp3 = path
-            .as_ref()
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("mp3"));
-        Self::new(open::file(file, metadata.len(), is_named_mp3))
+        let named = Signature::from_extension(path.as_ref());
+        Self::new(open::file(file, metadata.len(), named))
     }
 
     /// Reads the header from a source that cannot seek, such as standard input.
@@ -63,20 +72,26 @@ impl Reader {
     fn new(opened: Result<(Box<dyn Decoder>, Signature)>) -> Result<Self> {
         let (decoder, signature) = opened.map_err(Error::in_header)?;
         Ok(Self {
+            timeline: Timeline::new(decoder.spec()),
             decoder,
             signature,
-            frames_read: 0,
+            has_ended: false,
         })
     }
 
     /// Rate, channels and depth.
     pub fn spec(&self) -> Spec {
-        self.decoder.spec()
+        self.timeline.spec()
     }
 
     /// The length in frames, where the header states it exactly.
     pub fn frame_count(&self) -> Option<u64> {
         self.decoder.frame_count()
+    }
+
+    /// Where the recording lies on its recorder's clock.
+    pub fn timecode(&self) -> Timecode {
+        self.decoder.timecode()
     }
 
     /// The container in which a copy best keeps this audio's form: FLAC for FLAC, otherwise WAV.
@@ -93,17 +108,21 @@ impl Reader {
     /// A live pipe's block is what has arrived so far.
     pub fn read_block(&mut self, samples: &mut Vec<f32>) -> Result<usize> {
         let start = samples.len();
-        self.decoder.decode(samples)?;
-        let (spec, block) = (self.spec(), &samples[start..]);
-        spec.check_finite(block, self.frames_read)?;
-        let frames = block.len() / spec.channels;
-        self.frames_read += frames as u64;
-        Ok(frames)
+        while samples.len() == start && !self.timeline.release(samples) && !self.has_ended {
+            match self.decoder.decode(samples, &mut self.timeline)? {
+                Some(spec) => self.timeline.admit(spec, samples, start)?,
+                None => {
+                    self.has_ended = true;
+                    self.timeline.finish()?;
+                }
+            }
+        }
+        Ok((samples.len() - start) / self.spec().channels)
     }
 
     /// The flaws met so far: complete once the end has been read.
     pub fn warnings(&self) -> Vec<Warning> {
-        self.decoder.warnings()
+        self.timeline.warnings()
     }
 
     /// Reads all that is left, up to [`MAX_LOADED_SAMPLES`].
@@ -133,6 +152,12 @@ pub fn read(path: impl AsRef<Path>) -> Result<Audio> {
     Reader::open(path)
         .and_then(Reader::read_to_end)
         .map_err(|error| error.at(path))
+}
+
+/// The field of `width` bits that starts at bit `start`, the most significant first.
+fn bits(bytes: &[u8], start: usize, width: usize) -> Option<usize> {
+    let bit = |index: usize| Some(usize::from(bytes.get(index / 8)? >> (7 - index % 8) & 1));
+    (start..start + width).try_fold(0, |value, index| Some(value << 1 | bit(index)?))
 }
 
 /// An unsigned integer of up to eight bytes.

@@ -1,17 +1,19 @@
 //! The uncompressed samples that follow a WAV or SPHERE header.
 
-use std::io::{self, BufReader, Read};
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use audio_codec_algorithms::{decode_alaw, decode_ulaw};
 
-use super::{Bytes, Decoder};
-use crate::{Encoding, Error, Result, Spec, Warning};
+use super::{Bytes, Decoder, Timeline, wav};
+use crate::{Encoding, Error, Result, Spec, Timecode, Warning};
 
 /// Small enough that a block and its samples stay in the cache.
 const BLOCK_BYTES: usize = 1 << 15;
-
-/// What taggers append to a finished file.
-const TAG_SIGNATURES: [&[u8]; 5] = [b"ID3", b"id3 ", b"TAG", b"APETAGEX", b"LIST"];
+/// Up to this many equal bytes after a WAV file's declared end fill a sector, and are not audio.
+const MAX_PADDING_BYTES: usize = 4096;
+/// What is appended to a finished file.
+const TRAILER_SIGNATURES: [&[u8]; 6] = [b"ID3", b"id3 ", b"TAG", b"APETAGEX", b"LIST", b"RIFF"];
 
 /// What a header says about the samples.
 pub(super) struct Layout {
@@ -21,97 +23,159 @@ pub(super) struct Layout {
     pub signed_bytes: bool,
     /// The lowest byte of each 32-bit sample is padding, and so must be zero.
     pub low_byte_is_padding: bool,
-    pub extent: Extent,
+    pub header_bytes: u64,
+    /// The length of the samples. A header written before it was known gives too little.
+    pub declared_bytes: u64,
+    /// That length may stand for "unknown", so another is no flaw.
+    pub is_placeholder: bool,
+    /// Where a WAV file says that its last chunk ends.
+    pub riff_end: Option<u64>,
+    pub timecode: Timecode,
 }
 
-/// Where the samples end.
-#[derive(Clone, Copy)]
-pub(super) struct Extent {
-    /// The length that the header gives.
-    pub declared_bytes: u64,
-    /// That length stands for "unknown", so an earlier end is no flaw.
-    pub is_placeholder: bool,
-    /// The header may have been written before the length was known: samples may follow.
-    pub may_run_on: bool,
-    /// What the file holds after its header; unknown for a pipe.
-    pub available_bytes: Option<u64>,
+/// What lies past the declared end of the samples.
+enum Sequel {
+    /// More samples, of which these bytes have been read.
+    Samples(Vec<u8>),
+    Trailer {
+        timecode: Timecode,
+        unread_audio_bytes: u64,
+    },
+}
+
+impl Layout {
+    /// Reads from the declared end. `file_bytes` is 0 for a pipe.
+    fn read_sequel(&self, source: &mut impl Read, file_bytes: u64) -> io::Result<Sequel> {
+        let mut next = Vec::new();
+        source.take(16).read_to_end(&mut next)?;
+        let data_end = self.header_bytes.saturating_add(self.declared_bytes);
+        let room_bytes = self
+            .riff_end
+            .map_or(0, |end| end.max(file_bytes).saturating_sub(data_end));
+        let is_trailer = |bytes: &&[u8]| {
+            TRAILER_SIGNATURES
+                .iter()
+                .any(|start| bytes.starts_with(start))
+                || wav::opens_with_chunk(bytes, self.big_endian, room_bytes)
+        };
+        // An odd size should be followed by a pad, and is not always.
+        let after_pad = next
+            .get((self.declared_bytes % 2) as usize..)
+            .unwrap_or_default();
+        let (mut timecode, mut unread_audio_bytes) = (Timecode::default(), 0);
+        if let Some(start) = [after_pad, &next].into_iter().find(is_trailer) {
+            unread_audio_bytes =
+                wav::read_trailer(start.chain(source), self.big_endian, &mut timecode);
+        } else if self.riff_end.is_none() || self.declared_bytes == 0 {
+            return Ok(Sequel::Samples(next));
+        } else {
+            source
+                .take(MAX_PADDING_BYTES as u64)
+                .read_to_end(&mut next)?;
+            let is_even = next.iter().skip(2).all(|&byte| byte == next[1]);
+            if next.len() > MAX_PADDING_BYTES || !(is_even || next.len() < 8) {
+                return Ok(Sequel::Samples(next));
+            }
+        }
+        Ok(Sequel::Trailer {
+            timecode,
+            unread_audio_bytes,
+        })
+    }
 }
 
 pub(super) struct PcmDecoder {
     source: BufReader<Bytes>,
     layout: Layout,
+    /// The length of a file's samples. That of a pipe is found by reading them.
+    known_bytes: Option<u64>,
+    /// Until the end of the samples, or their declared end in a pipe.
+    bytes_left: u64,
+    unread_audio_bytes: u64,
     /// Its first `held_bytes` have been read and not yet decoded.
     buffer: Vec<u8>,
     held_bytes: usize,
-    bytes_read: u64,
-    ran_on: bool,
-    ended: bool,
+    has_begun: bool,
+    has_ended: bool,
 }
 
 impl PcmDecoder {
-    pub(super) fn new(source: BufReader<Bytes>, layout: Layout) -> Self {
-        let buffer = vec![0; BLOCK_BYTES];
+    pub(super) fn from_pipe(source: BufReader<Bytes>, layout: Layout) -> Self {
         Self {
             source,
+            known_bytes: None,
+            bytes_left: layout.declared_bytes,
             layout,
-            buffer,
+            unread_audio_bytes: 0,
+            buffer: vec![0; BLOCK_BYTES],
             held_bytes: 0,
-            bytes_read: 0,
-            ran_on: false,
-            ended: false,
+            has_begun: false,
+            has_ended: false,
         }
     }
 
-    /// Adds to the buffer with one read, so that a live pipe is never waited for needlessly.
-    fn fill(&mut self) -> io::Result<()> {
-        let bytes_left = match self.ran_on {
-            true => u64::MAX,
-            false => self.layout.extent.declared_bytes - self.bytes_read,
-        };
-        if bytes_left == 0 {
-            return self.look_past_declared_end();
+    /// The header starts at `offset`, and `file_bytes` count from there.
+    pub(super) fn from_file(
+        mut file: File,
+        offset: u64,
+        file_bytes: u64,
+        mut layout: Layout,
+    ) -> Result<Self> {
+        let start = offset + layout.header_bytes;
+        let (mut bytes, mut unread) = (file_bytes.saturating_sub(layout.header_bytes), 0);
+        if layout.declared_bytes < bytes {
+            file.seek(SeekFrom::Start(start + layout.declared_bytes))?;
+            let sequel = layout.read_sequel(&mut BufReader::new(&file), file_bytes)?;
+            if let Sequel::Trailer {
+                timecode,
+                unread_audio_bytes,
+            } = sequel
+            {
+                layout.timecode.complete(timecode);
+                (bytes, unread) = (layout.declared_bytes, unread_audio_bytes);
+            }
         }
-        match self
-            .source
-            .by_ref()
-            .take(bytes_left)
-            .read(&mut self.buffer[self.held_bytes..])
-        {
-            Ok(0) => self.ended = true,
-            Ok(count) => self.hold(count),
+        file.seek(SeekFrom::Start(start))?;
+        Ok(Self {
+            known_bytes: Some(bytes),
+            bytes_left: bytes,
+            unread_audio_bytes: unread,
+            ..Self::from_pipe(BufReader::with_capacity(0, Box::new(file)), layout)
+        })
+    }
+
+    /// Adds to the buffer with one read, so that a live pipe is never waited for needlessly.
+    fn fill(&mut self, timeline: &mut Timeline) -> io::Result<()> {
+        let room = &mut self.buffer[self.held_bytes..];
+        if self.bytes_left == 0 && self.known_bytes.is_none() {
+            match self.layout.read_sequel(&mut self.source, 0)? {
+                Sequel::Samples(bytes) => {
+                    room[..bytes.len()].copy_from_slice(&bytes);
+                    self.held_bytes += bytes.len();
+                    self.bytes_left = u64::MAX;
+                }
+                Sequel::Trailer {
+                    timecode,
+                    unread_audio_bytes,
+                } => {
+                    if !timecode.is_empty() {
+                        timeline.warn(Warning::TimecodeTooLate);
+                    }
+                    (self.unread_audio_bytes, self.has_ended) = (unread_audio_bytes, true);
+                }
+            }
+            return Ok(());
+        }
+        match self.source.by_ref().take(self.bytes_left).read(room) {
+            Ok(0) => self.has_ended = true,
+            Ok(count) => {
+                self.held_bytes += count;
+                self.bytes_left -= count as u64;
+            }
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
         }
         Ok(())
-    }
-
-    fn look_past_declared_end(&mut self) -> io::Result<()> {
-        let extent = self.layout.extent;
-        let mut next = Vec::new();
-        if extent.may_run_on {
-            self.source.by_ref().take(16).read_to_end(&mut next)?;
-        }
-        let unpadded = next
-            .get((extent.declared_bytes % 2) as usize..)
-            .unwrap_or_default();
-        let is_tag = |bytes: &[u8]| TAG_SIGNATURES.iter().any(|tag| bytes.starts_with(tag));
-        if unpadded.is_empty() || is_tag(unpadded) || is_tag(&next) {
-            self.ended = true;
-        } else {
-            self.buffer[self.held_bytes..][..next.len()].copy_from_slice(&next);
-            self.hold(next.len());
-            self.ran_on = true;
-        }
-        Ok(())
-    }
-
-    fn hold(&mut self, count: usize) {
-        self.held_bytes += count;
-        self.bytes_read += count as u64;
-    }
-
-    fn frames_in(&self, bytes: u64) -> u64 {
-        bytes / self.layout.spec.frame_bytes() as u64
     }
 }
 
@@ -121,32 +185,31 @@ impl Decoder for PcmDecoder {
     }
 
     fn frame_count(&self) -> Option<u64> {
-        let extent = self.layout.extent;
-        let bytes = extent.available_bytes.filter(|_| !extent.may_run_on)?;
-        Some(self.frames_in(bytes.min(extent.declared_bytes)))
+        Some(self.known_bytes? / self.layout.spec.frame_bytes() as u64)
     }
 
-    fn decode(&mut self, samples: &mut Vec<f32>) -> Result<()> {
+    fn timecode(&self) -> Timecode {
+        self.layout.timecode.clone()
+    }
+
+    fn decode(&mut self, samples: &mut Vec<f32>, timeline: &mut Timeline) -> Result<Option<Spec>> {
         let frame_bytes = self.layout.spec.frame_bytes();
-        while self.held_bytes < frame_bytes && !self.ended {
-            self.fill()?;
+        if !std::mem::replace(&mut self.has_begun, true) {
+            let frames = self.layout.declared_bytes / frame_bytes as u64;
+            timeline.begin(0, (!self.layout.is_placeholder).then_some(frames), 0);
+        }
+        while self.held_bytes < frame_bytes && !self.has_ended {
+            self.fill(timeline)?;
         }
         let whole_bytes = self.held_bytes - self.held_bytes % frame_bytes;
+        if whole_bytes == 0 {
+            timeline.pass_over(self.unread_audio_bytes);
+            return Ok(None);
+        }
         convert(&mut self.buffer[..whole_bytes], &self.layout, samples)?;
         self.buffer.copy_within(whole_bytes..self.held_bytes, 0);
         self.held_bytes -= whole_bytes;
-        Ok(())
-    }
-
-    fn warnings(&self) -> Vec<Warning> {
-        let extent = self.layout.extent;
-        let frames = self.frames_in(self.bytes_read);
-        let declared = self.frames_in(extent.declared_bytes);
-        let is_cut = self.ended && frames < declared && !extent.is_placeholder;
-        Vec::from_iter(is_cut.then_some(Warning::CutShort {
-            frames,
-            declared_frames: Some(declared),
-        }))
+        Ok(Some(self.layout.spec))
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::io::Read;
 
-use super::pcm::{Extent, Layout};
-use crate::{Encoding, Error, Result, Spec};
+use super::pcm::Layout;
+use crate::{Encoding, Error, Result, Spec, Timecode};
 
 const OPENING_BYTES: usize = 16;
 const MAX_HEADER_BYTES: usize = 1 << 20;
 
-/// Reads up to the first sample. `file_bytes` is the size of the file, unless it is a pipe.
-pub(super) fn read_header(source: &mut impl Read, file_bytes: Option<u64>) -> Result<Layout> {
+/// Reads up to the first sample.
+pub(super) fn read_header(source: &mut impl Read) -> Result<Layout> {
     let mut opening = [0; OPENING_BYTES];
     source.read_exact(&mut opening)?;
     let header_bytes = String::from_utf8_lossy(&opening)
@@ -35,19 +35,17 @@ pub(super) fn read_header(source: &mut impl Read, file_bytes: Option<u64>) -> Re
     let frames = fields.number("sample_count")?;
     spec.check_length(frames.unwrap_or(0))?;
     let declared_bytes = frames.map_or(u64::MAX, |frames| frames * spec.frame_bytes() as u64);
-    let extent = Extent {
-        declared_bytes,
-        is_placeholder: frames.is_none(),
-        may_run_on: declared_bytes == 0,
-        available_bytes: file_bytes.map(|size| size.saturating_sub(header_bytes as u64)),
-    };
     let big_endian = encoding.bytes() > 1 && fields.is_big_endian()?;
     Ok(Layout {
         spec,
         big_endian,
         signed_bytes: true,
         low_byte_is_padding: false,
-        extent,
+        header_bytes: header_bytes as u64,
+        declared_bytes,
+        is_placeholder: frames.is_none(),
+        riff_end: None,
+        timecode: Timecode::default(),
     })
 }
 

@@ -3,81 +3,110 @@
 use std::io::{self, Read};
 
 use super::number;
-use super::pcm::{Extent, Layout};
-use crate::{Encoding, Error, Result, Spec};
+use super::pcm::Layout;
+use crate::timecode::MAX_CHUNK_BYTES;
+use crate::{Encoding, Error, Result, Spec, Timecode};
 
-/// Up to this many bytes after a file's declared end are padding, not audio.
-const MAX_PADDING_BYTES: u64 = 4096;
-
-/// Reads up to the first sample. `file_bytes` is the size of the file, unless it is a pipe.
-pub(super) fn read_header(source: &mut impl Read, file_bytes: Option<u64>) -> Result<Layout> {
+/// Reads up to the first sample.
+pub(super) fn read_header(source: &mut impl Read) -> Result<Layout> {
     let mut opening = [0; 12];
     source.read_exact(&mut opening)?;
     let big_endian = opening.starts_with(b"RIFX");
     let mut riff_bytes = number(&opening[4..8], big_endian);
-    let mut position = opening.len() as u64;
-    let (mut format, mut long_data_bytes) = (None, None);
+    let mut header_bytes = opening.len() as u64;
+    let (mut format, mut long_data_bytes, mut timecode) = (None, None, Timecode::default());
 
     let data_bytes = loop {
-        let mut header = [0; 8];
-        source.read_exact(&mut header)?;
-        position += 8;
-        let (id, size) = (&header[..4], number(&header[4..], big_endian));
-        if id == b"data" {
+        let (id, size) = read_chunk_header(source, big_endian)?;
+        header_bytes += 8;
+        if &id == b"data" {
             break size;
         }
-        let mut chunk = source.by_ref().take(size + size % 2);
-        let mut body = Vec::new();
-        chunk.by_ref().take(size.min(40)).read_to_end(&mut body)?;
-        io::copy(&mut chunk, &mut io::sink())?;
-        if chunk.limit() > 0 {
-            return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
-        }
-        position += size + size % 2;
-        match id {
+        let body = read_chunk_body(source, size)?;
+        header_bytes += size.next_multiple_of(2);
+        match &id {
             b"fmt " => format = Some(parse_format(&body, big_endian)?),
             b"ds64" if body.len() >= 16 => {
                 riff_bytes = number(&body[..8], big_endian);
                 long_data_bytes = Some(number(&body[8..16], big_endian));
             }
-            _ => {}
+            _ => timecode.take_chunk(&id, body, big_endian),
         }
     };
     let (spec, low_byte_is_padding) =
         format.ok_or_else(|| Error::malformed("no `fmt ` chunk comes before the samples"))?;
 
-    let declared_bytes = long_data_bytes
-        .filter(|_| data_bytes == 0xFFFF_FFFF)
-        .unwrap_or(data_bytes);
-    // A program that writes to a pipe declares about 2 GB (sox, arecord), 4 GB (ffmpeg) or nothing.
-    let is_unknown =
-        |size| matches!(size, 0 | 0x7FFF_0000..=0x8000_0000 | 0xFFFF_0000..=0xFFFF_FFFF | u64::MAX);
-    let is_placeholder = is_unknown(declared_bytes);
+    // A program that writes to a pipe declares about 2 GB (sox, arecord), 4 GB (ffmpeg), or as
+    // RF64 nothing.
+    let is_placeholder =
+        |size| matches!(size, 0x7FFF_0000..=0x8000_0000 | 0xFFFF_0000..=0xFFFF_FFFF | u64::MAX);
+    let (declared_bytes, is_placeholder) = match long_data_bytes {
+        Some(size) if data_bytes == 0xFFFF_FFFF => (size, size == 0 || size == u64::MAX),
+        _ => (data_bytes, is_placeholder(data_bytes)),
+    };
     if !is_placeholder {
         spec.check_length(declared_bytes / spec.frame_bytes() as u64)?;
     }
-    let riff_end = riff_bytes.saturating_add(8);
-    let data_end = position.saturating_add(declared_bytes);
-    let chunks_follow = !is_unknown(riff_bytes) && riff_end >= data_end.saturating_add(8);
-    let may_run_on = match file_bytes {
-        None => !chunks_follow,
-        Some(size) if is_placeholder => !chunks_follow && size > data_end,
-        Some(size) => size > riff_end.max(data_end).saturating_add(MAX_PADDING_BYTES),
-    };
-    let available_bytes = file_bytes.map(|size| size.saturating_sub(position));
-    let extent = Extent {
-        declared_bytes,
-        is_placeholder,
-        may_run_on,
-        available_bytes,
-    };
     Ok(Layout {
         spec,
         big_endian,
         signed_bytes: false,
         low_byte_is_padding,
-        extent,
+        header_bytes,
+        declared_bytes,
+        is_placeholder,
+        riff_end: Some(riff_bytes.saturating_add(8)),
+        timecode,
     })
+}
+
+/// Whether `bytes` open with a chunk that fits in `room_bytes`.
+pub(super) fn opens_with_chunk(mut bytes: &[u8], big_endian: bool, room_bytes: u64) -> bool {
+    read_chunk_header(&mut bytes, big_endian).is_ok_and(|(id, size)| {
+        let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b" _-".contains(byte);
+        id.iter().all(is_name) && size + 8 <= room_bytes.min(1 << 26)
+    })
+}
+
+/// Reads the chunks that follow the samples. Returns the size of any further audio among them,
+/// as in files that were joined end to end.
+pub(super) fn read_trailer(
+    mut source: impl Read,
+    big_endian: bool,
+    timecode: &mut Timecode,
+) -> u64 {
+    let mut audio_bytes = 0;
+    while let Ok((id, size)) = read_chunk_header(&mut source, big_endian)
+        && id.iter().all(|byte| (b' '..=b'~').contains(byte))
+    {
+        if matches!(&id, b"RIFF" | b"data") {
+            audio_bytes += size;
+        }
+        match read_chunk_body(&mut source, size) {
+            Ok(body) => timecode.take_chunk(&id, body, big_endian),
+            Err(_) => break,
+        }
+    }
+    audio_bytes
+}
+
+fn read_chunk_header(source: &mut impl Read, big_endian: bool) -> io::Result<([u8; 4], u64)> {
+    let mut header = [[0; 4]; 2];
+    source.read_exact(header.as_flattened_mut())?;
+    Ok((header[0], number(&header[1], big_endian)))
+}
+
+/// Passes the chunk and its pad, and returns as much of it as is ever needed.
+fn read_chunk_body(source: &mut impl Read, size: u64) -> io::Result<Vec<u8>> {
+    let (mut chunk, mut body) = (source.take(size + size % 2), Vec::new());
+    let kept_bytes = size.min(MAX_CHUNK_BYTES);
+    chunk.by_ref().take(kept_bytes).read_to_end(&mut body)?;
+    io::copy(&mut chunk, &mut io::sink())?;
+    // Some programs leave out the pad of the last chunk.
+    match chunk.limit() > size % 2 {
+        true => Err(io::ErrorKind::UnexpectedEof.into()),
+        false => Ok(body),
+    }
 }
 
 /// Parses a `fmt ` chunk. The flag says that 24 bits are stored in 32.

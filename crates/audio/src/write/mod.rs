@@ -7,7 +7,7 @@ mod wav;
 use std::io::{Cursor, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use crate::{Encoding, Result, Spec};
+use crate::{Encoding, Result, Spec, Timecode, Warning};
 
 /// Linux takes a file in aligned pieces of this size at little more than half the cost of small or
 /// unaligned ones.
@@ -60,12 +60,14 @@ trait Encoder: Send {
 }
 
 /// What a [`Writer`] wrote.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Written {
     /// Samples per channel.
     pub frames: u64,
     /// Samples that lay past full scale and were held to it. Floating point is never held.
     pub saturated_samples: u64,
+    /// What the output does not keep.
+    pub warnings: Vec<Warning>,
 }
 
 /// Writes audio block by block. It has its own buffer, so the sink needs none.
@@ -73,6 +75,7 @@ pub struct Writer<W> {
     sink: W,
     spec: Spec,
     expected_frames: Option<u64>,
+    first_header: Vec<u8>,
     encoder: Box<dyn Encoder>,
     bytes: Vec<u8>,
     bytes_sent: u64,
@@ -87,29 +90,56 @@ impl<W: Write> Writer<W> {
         spec: Spec,
         expected_frames: Option<u64>,
     ) -> Result<Self> {
+        Self::with_timecode(sink, container, spec, expected_frames, &Timecode::default())
+    }
+
+    /// Starts a file that carries a timecode.
+    pub fn with_timecode(
+        sink: W,
+        container: Container,
+        spec: Spec,
+        expected_frames: Option<u64>,
+        timecode: &Timecode,
+    ) -> Result<Self> {
         Spec::checked(
             spec.sample_rate_hz.into(),
             spec.channels as u64,
             spec.encoding,
         )?;
+        let (from, to) = (spec.encoding, container.stored_encoding(spec.encoding));
+        let mut warnings = Vec::from_iter(
+            (from.is_float() && from != to).then_some(Warning::Rounded { from, to }),
+        );
         let spec = Spec {
-            encoding: container.stored_encoding(spec.encoding),
+            encoding: to,
             ..spec
         };
         let encoder: Box<dyn Encoder> = match container {
-            Container::Wav => Box::new(wav::WavEncoder::new(spec, expected_frames)),
-            Container::Flac => Box::new(flac::FlacEncoder::new(spec)?),
+            Container::Wav => Box::new(wav::WavEncoder::new(
+                spec,
+                expected_frames,
+                timecode.clone(),
+            )),
+            Container::Flac => {
+                warnings.extend(timecode.notes().map(Warning::NotInFlac));
+                Box::new(flac::FlacEncoder::new(spec, timecode.time_reference())?)
+            }
         };
+        let first_header = encoder.header(expected_frames)?;
         let mut bytes = Vec::with_capacity(2 * PIECE_BYTES);
-        bytes.extend(encoder.header(expected_frames)?);
+        bytes.extend(&first_header);
         Ok(Self {
             sink,
             spec,
             expected_frames,
+            first_header,
             encoder,
             bytes,
             bytes_sent: 0,
-            written: Written::default(),
+            written: Written {
+                warnings,
+                ..Written::default()
+            },
         })
     }
 
@@ -143,6 +173,11 @@ impl<W: Write> Writer<W> {
     fn send_end(&mut self, header_has_length: bool) -> Result<()> {
         self.encoder
             .finish(self.written.frames, header_has_length, &mut self.bytes);
+        if self.written.saturated_samples > 0 {
+            self.written
+                .warnings
+                .push(Warning::Clipped(self.written.saturated_samples));
+        }
         self.flush()
     }
 
@@ -155,15 +190,15 @@ impl<W: Write> Writer<W> {
 }
 
 impl<W: Write + Seek> Writer<W> {
-    /// Ends a file, and puts its true length in the header.
+    /// Ends a file, and puts its true length, and FLAC's MD5, in the header.
     pub fn finish(mut self) -> Result<Written> {
         self.send_end(true)?;
-        if self.expected_frames == Some(self.written.frames) {
+        self.bytes = self.encoder.header(Some(self.written.frames))?;
+        if self.bytes == self.first_header {
             return Ok(self.written);
         }
         let start = self.sink.stream_position()? - self.bytes_sent;
         self.sink.seek(SeekFrom::Start(start))?;
-        self.bytes = self.encoder.header(Some(self.written.frames))?;
         self.flush()?;
         Ok(self.written)
     }

@@ -1,4 +1,4 @@
-//! Rounding samples to integers.
+//! Rounding samples to integers, and laying those out as bytes.
 
 /// Appends `samples` as integers of `bits` bits, and returns how many saturated.
 ///
@@ -24,4 +24,31 @@ fn round(samples: &[f32], bits: usize, integers: &mut [i32]) -> u64 {
         saturated += u64::from(scaled.abs() > limit);
     }
     saturated
+}
+
+/// Appends the lowest `width` bytes of each integer, the least significant first.
+pub(super) fn pack(integers: &[i32], width: usize, bytes: &mut Vec<u8>) {
+    match width {
+        1 => append(bytes, integers, |value| [value as u8]),
+        2 => append(bytes, integers, |value| (value as i16).to_le_bytes()),
+        3 => append(bytes, integers, |value| {
+            [0, 8, 16].map(|shift| (value >> shift) as u8)
+        }),
+        _ => append(bytes, integers, i32::to_le_bytes),
+    }
+}
+
+pub(super) fn append<T: Copy, const N: usize>(
+    bytes: &mut Vec<u8>,
+    values: &[T],
+    encode: impl Fn(T) -> [u8; N],
+) {
+    let start = bytes.len();
+    bytes.resize(start + N * values.len(), 0);
+    let slots = bytes[start..].as_chunks_mut().0;
+    fearless_simd::dispatch!(garchkit_simd::level(), _simd => {
+        for (slot, &value) in slots.iter_mut().zip(values) {
+            *slot = encode(value);
+        }
+    });
 }

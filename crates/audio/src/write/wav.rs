@@ -3,10 +3,10 @@
 use audio_codec_algorithms::{encode_alaw, encode_ulaw};
 
 use super::Encoder;
-use super::quantize::quantize;
-use crate::{Encoding, Error, Result, Spec};
+use super::quantize::{append, pack, quantize};
+use crate::{Encoding, Error, Result, Spec, Timecode};
 
-/// The most sample bytes that leave room for any header within RIFF's 32-bit size.
+/// The most sample bytes that leave room for the format's chunks within RIFF's 32-bit size.
 const MAX_RIFF_DATA_BYTES: u64 = 0xFFFF_0000 - 1;
 /// Stands in a 32-bit field for a size that is unknown or given in `ds64`.
 const NO_SIZE: u32 = u32::MAX;
@@ -18,14 +18,16 @@ const PIECE_SAMPLES: usize = 2048;
 pub(super) struct WavEncoder {
     spec: Spec,
     expected_frames: Option<u64>,
+    timecode: Timecode,
     integers: Vec<i32>,
 }
 
 impl WavEncoder {
-    pub(super) fn new(spec: Spec, expected_frames: Option<u64>) -> Self {
+    pub(super) fn new(spec: Spec, expected_frames: Option<u64>, timecode: Timecode) -> Self {
         Self {
             spec,
             expected_frames,
+            timecode,
             integers: Vec::new(),
         }
     }
@@ -44,11 +46,9 @@ impl WavEncoder {
         };
         match encoding {
             Encoding::Int8 => append(bytes, integers, |value| [value as u8 ^ 128]),
-            Encoding::Int16 => append(bytes, integers, |value| (value as i16).to_le_bytes()),
-            Encoding::Int24 => append(bytes, integers, |value| {
-                [0, 8, 16].map(|shift| (value >> shift) as u8)
-            }),
-            Encoding::Int32 => append(bytes, integers, i32::to_le_bytes),
+            Encoding::Int16 | Encoding::Int24 | Encoding::Int32 => {
+                pack(integers, encoding.bytes(), bytes)
+            }
             Encoding::Float32 => append(bytes, samples, f32::to_le_bytes),
             Encoding::Float64 => append(bytes, samples, |value| f64::from(value).to_le_bytes()),
             Encoding::MuLaw => append(bytes, integers, |value| [encode_ulaw(value as i16)]),
@@ -102,7 +102,9 @@ impl WavEncoder {
 
 impl Encoder for WavEncoder {
     fn header(&self, frames: Option<u64>) -> Result<Vec<u8>> {
-        let fits_riff = |frames: &u64| self.data_bytes(*frames) <= MAX_RIFF_DATA_BYTES;
+        let chunk_bytes: usize = self.timecode.chunks().map(|(_, body)| body.len()).sum();
+        let fits_riff =
+            |frames: &u64| self.data_bytes(*frames) <= MAX_RIFF_DATA_BYTES - chunk_bytes as u64;
         let short_frames = frames.filter(fits_riff);
         let long_frames = frames.filter(|frames| !fits_riff(frames));
         let short_size = |size: &dyn Fn(u64) -> u64| {
@@ -123,6 +125,9 @@ impl Encoder for WavEncoder {
         push_chunk(&mut header, b"fmt ", &self.format());
         if self.format_tag() != 1 {
             push_chunk(&mut header, b"fact", &short_size(&|frames| frames));
+        }
+        for (id, body) in self.timecode.chunks() {
+            push_chunk(&mut header, id, body);
         }
         header.extend(b"data");
         header.extend(short_size(&|frames| self.data_bytes(frames)));
@@ -157,19 +162,5 @@ fn push_chunk(header: &mut Vec<u8>, id: &[u8; 4], body: &[u8]) {
     header.extend(id);
     header.extend((body.len() as u32).to_le_bytes());
     header.extend(body);
-}
-
-fn append<T: Copy, const N: usize>(
-    bytes: &mut Vec<u8>,
-    values: &[T],
-    encode: impl Fn(T) -> [u8; N],
-) {
-    let start = bytes.len();
-    bytes.resize(start + N * values.len(), 0);
-    let slots = bytes[start..].as_chunks_mut().0;
-    fearless_simd::dispatch!(garchkit_simd::level(), _simd => {
-        for (slot, &value) in slots.iter_mut().zip(values) {
-            *slot = encode(value);
-        }
-    });
+    header.resize(header.len().next_multiple_of(2), 0);
 }

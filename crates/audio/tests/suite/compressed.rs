@@ -1,18 +1,8 @@
 //! Files that ffmpeg encoded from a known signal; see `fixtures/make.sh`.
 
-use garchkit_audio::{Container, Encoding, Spec, Warning, encode};
+use garchkit_audio::{Container, Encoding, Spec, encode};
 
-use crate::signals::{assert_refused, chirp, decode, from_file, snr_db};
-
-const LENGTH: usize = 12_345;
-
-fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(format!(
-        "{}/tests/fixtures/{name}",
-        env!("CARGO_MANIFEST_DIR")
-    ))
-    .unwrap()
-}
+use crate::signals::{LENGTH, assert_refused, chirp, decode, fixture, positions, snr_db};
 
 #[test]
 fn length_and_timing_survive_the_encoder() {
@@ -25,6 +15,11 @@ fn length_and_timing_survive_the_encoder() {
         ("mono.m4a", Spec::new(16_000, 1, Encoding::Int16), 20.0),
         ("stereo.m4a", Spec::new(44_100, 2, Encoding::Int16), 20.0),
         ("alac.m4a", Spec::new(96_000, 1, Encoding::Int24), 120.0),
+        ("pages.ogg", Spec::new(16_000, 1, Encoding::Int16), 20.0),
+        ("mp3.mp4", Spec::new(16_000, 1, Encoding::Int16), 20.0),
+        ("fragments.mp4", Spec::new(16_000, 1, Encoding::Int16), 20.0),
+        ("flac.mp4", Spec::new(16_000, 1, Encoding::Int16), 85.0),
+        ("flac.ogg", Spec::new(16_000, 1, Encoding::Int16), 85.0),
         ("mono.flac", Spec::new(16_000, 1, Encoding::Int16), 85.0),
     ] {
         let audio = decode(&fixture(name));
@@ -118,66 +113,100 @@ fn id3_tags_around_any_format_change_nothing() {
 }
 
 #[test]
-fn files_joined_end_to_end_lose_nothing() {
-    for name in ["mono.mp3", "mono.ogg"] {
-        let frames = decode(&fixture(name).repeat(2)).frame_count();
+fn files_joined_end_to_end_lose_and_gain_nothing() {
+    for name in ["mono.mp3", "mono.ogg", "mono.flac", "flac.ogg"] {
+        let (once, twice) = (decode(&fixture(name)), decode(&fixture(name).repeat(2)));
         assert!(
-            (2 * LENGTH..2 * LENGTH + 2_304).contains(&frames),
-            "{name}: {frames}"
-        );
-    }
-    assert_refused(
-        &[fixture("mono.ogg"), fixture("stereo.ogg")].concat(),
-        "a change of rate or channels",
-    );
-}
-
-#[test]
-fn a_cut_file_gives_its_opening_and_a_warning() {
-    for name in ["mono.flac", "mono.mp3", "stereo.m4a"] {
-        let file = fixture(name);
-        let (whole, cut) = (decode(&file), decode(&file[..file.len() * 9 / 10]));
-        assert!(
-            cut.frame_count() > LENGTH / 2 && whole.samples.starts_with(&cut.samples),
-            "{name}"
-        );
-        let frames = cut.frame_count() as u64;
-        assert_eq!(
-            cut.warnings,
-            [Warning::CutShort {
-                frames,
-                declared_frames: Some(LENGTH as u64)
-            }],
+            twice.samples == once.samples.repeat(2) && twice.warnings.is_empty(),
             "{name}"
         );
     }
 }
 
 #[test]
-fn a_lost_flac_frame_is_an_error_and_not_a_shift_in_time() {
-    let mut file = fixture("mono.flac");
-    let position = file.len() * 8 / 10;
-    file[position] ^= 0xFF;
-    assert_refused(&file, "a FLAC frame is lost");
+fn a_change_of_format_is_refused_with_its_place() {
+    let cause = "from 16000 Hz 16-bit mono to 44100 Hz 16-bit stereo at 0.772 s";
+    for (first, second) in [("mono.ogg", "stereo.ogg"), ("mono.mp3", "stereo.mp3")] {
+        assert_refused(&[fixture(first), fixture(second)].concat(), cause);
+    }
+    for (spec, name) in [
+        (Spec::new(8_000, 1, Encoding::Int16), "8000 Hz 16-bit mono"),
+        (
+            Spec::new(16_000, 2, Encoding::Int16),
+            "16000 Hz 16-bit stereo",
+        ),
+        (
+            Spec::new(16_000, 1, Encoding::Int24),
+            "16000 Hz 24-bit mono",
+        ),
+    ] {
+        let other = encode(&chirp(10_000), Container::Flac, spec).unwrap().0;
+        let frames = &other[positions(&other, &[0xFF, 0xF8])[0]..];
+        assert_refused(
+            &[&fixture("mono.flac"), frames].concat(),
+            &format!("to {name} at 0.772 s"),
+        );
+    }
 }
 
 #[test]
-fn opus_is_refused_by_name() {
-    assert_refused(&fixture("opus.ogg"), "Opus is not supported");
-}
-
-#[test]
-fn damage_anywhere_gives_audio_or_an_error() {
-    for name in ["mono.flac", "mono.mp3", "mono.ogg", "mono.m4a", "alac.m4a"] {
-        let file = fixture(name);
-        let ends = (0..100).chain(file.len() - 800..file.len());
-        for position in ends.step_by(3).chain((0..file.len()).step_by(211)) {
-            let mut damaged = file.clone();
-            damaged[position] ^= 0xA5;
-            for bytes in [&damaged[..], &file[..position]] {
-                let frames = from_file(bytes).map_or(0, |audio| audio.frame_count());
-                assert!(frames < 2 * LENGTH, "{name} at {position}");
-            }
+fn each_channel_keeps_its_loudspeaker() {
+    for (name, speaker_mask) in [
+        ("5.1.ogg", 0x3F),
+        ("6.1.m4a", 0x13F),
+        ("7.1-wide.m4a", 0xFF),
+    ] {
+        let audio = decode(&fixture(name));
+        assert_eq!(audio.spec.speaker_mask, speaker_mask, "{name}");
+        for channel in 0..audio.spec.channels {
+            let tone: Vec<f32> = (0..2_000)
+                .map(|n| 0.3 * (0.01 * ((channel + 1) * n) as f32).sin())
+                .collect();
+            // Another channel's tone would give -3 dB. Vorbis filters the LFE's.
+            let least_db = if (name, channel) == ("5.1.ogg", 3) {
+                0.0
+            } else {
+                15.0
+            };
+            let snr_db = snr_db(&tone, &audio.channel(channel));
+            assert!(snr_db > least_db, "{name}, channel {channel}: {snr_db} dB");
         }
     }
+}
+
+#[test]
+fn flac_is_read_whatever_its_other_blocks_hold() {
+    let file = fixture("mono.flac");
+    // A cue sheet, a picture and comments, each of them nonsense, follow STREAMINFO.
+    let blocks = [5, 6, 4].map(|kind| [&[kind, 0, 0, 20][..], &[0xEE; 20]].concat());
+    assert!(decode(&[&file[..42], &blocks.concat(), &file[42..]].concat()) == decode(&file));
+    let frames = &file[positions(&file, &[0xFF, 0xF8])[0]..];
+    assert!(decode(frames) == decode(&file), "without any header");
+}
+
+#[test]
+fn mp3_with_mixed_blocks_is_refused() {
+    let mut file = fixture("mono.mp3");
+    // After the tag's frame, each takes 216 bytes. Bits 79 to 82 switch to mixed short blocks.
+    let first = positions(&file, &[0xFF, 0xF3])[1];
+    for frame in file[first..].chunks_exact_mut(216) {
+        frame[9] |= 1;
+        frame[10] = frame[10] & 0x1F | 0xA0;
+    }
+    assert_refused(&file, "MP3 with mixed blocks is not supported");
+}
+
+#[test]
+fn he_aac_is_refused_although_it_calls_itself_aac_lc() {
+    // An ADTS header of AAC-LC; a silent channel; a fill element of 2 bytes of type 13; the end.
+    let frame = |fill_type: u64| {
+        let payload = ((6 << 4 | 2) << 16 | fill_type << 12) << 3 | 7u64;
+        [
+            &[0xFF, 0xF1, 0x60, 0x40, 0x01, 0xDF, 0xFC][..],
+            &(payload << 1).to_be_bytes()[1..],
+        ]
+        .concat()
+    };
+    assert_refused(&frame(13).repeat(10), "HE-AAC is not supported");
+    assert_eq!(decode(&frame(0).repeat(10)).samples, [0.0; 10_240]);
 }

@@ -2,7 +2,35 @@
 
 use std::io::{Cursor, Read};
 
-use garchkit_audio::{Audio, Reader, Result};
+use garchkit_audio::{Audio, Reader, Result, Warning};
+
+/// The samples per channel in most fixtures.
+pub const LENGTH: usize = 12_345;
+
+/// A file that ffmpeg encoded from a known signal; see `fixtures/make.sh`.
+pub fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!(
+        "{}/tests/fixtures/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
+}
+
+/// Where each `marker` starts.
+pub fn positions(bytes: &[u8], marker: &[u8]) -> Vec<usize> {
+    (0..bytes.len())
+        .filter(|&index| bytes[index..].starts_with(marker))
+        .collect()
+}
+
+/// The warning for audio that stops after `frames`.
+pub fn cut_short(frames: usize, rate_hz: u32, declared_frames: Option<u64>) -> Warning {
+    Warning::CutShort {
+        frames: frames as u64,
+        seconds: frames as f64 / f64::from(rate_hz),
+        declared_frames,
+    }
+}
 
 /// A sweep that matches itself at no other lag, so that any shift in time shows.
 pub fn chirp(length: usize) -> Vec<f32> {

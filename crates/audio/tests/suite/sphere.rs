@@ -2,7 +2,7 @@
 
 use garchkit_audio::{Encoding, Spec, Warning};
 
-use crate::signals::{assert_refused, decode};
+use crate::signals::{assert_refused, cut_short, decode};
 
 const TIMIT_FIELDS: &str = "database_id -s5 TIMIT\nchannel_count -i 1\nsample_count -i 2\n\
     sample_rate -i 16000\nsample_n_bytes -i 2\nsample_byte_format -s2 01\n";
@@ -39,13 +39,22 @@ fn telephone_corpora_are_read() {
 fn a_cut_file_gives_its_whole_frames_and_a_warning() {
     let audio = decode(&sphere("", &[0, 0x40, 0]));
     assert_eq!(audio.samples, [0.5]);
-    assert_eq!(
-        audio.warnings,
-        [Warning::CutShort {
-            frames: 1,
-            declared_frames: Some(2)
-        }]
-    );
+    assert_eq!(audio.warnings, [cut_short(1, 16_000, Some(2))]);
+}
+
+#[test]
+fn samples_past_the_declared_count_are_read_with_a_warning() {
+    for frames in [3, 20_001] {
+        let audio = decode(&sphere("", &[0, 0x40].repeat(frames)));
+        assert_eq!(audio.samples, vec![0.5; frames]);
+        assert_eq!(
+            audio.warnings,
+            [Warning::RunsOn {
+                frames: frames as u64,
+                declared_frames: 2
+            }]
+        );
+    }
 }
 
 #[test]

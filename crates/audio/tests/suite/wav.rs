@@ -2,12 +2,12 @@
 
 use garchkit_audio::{Encoding, Spec, Warning};
 
-use crate::signals::{assert_refused, decode};
+use crate::signals::{assert_refused, cut_short, decode};
 
 const DATA: &[u8] = &[0x00, 0x40, 0x00, 0x80, 0x01, 0x00];
 const SAMPLES: [f32; 3] = [0.5, -1.0, 1.0 / 32_768.0];
 
-fn chunk(id: &[u8], body: &[u8]) -> Vec<u8> {
+pub fn chunk(id: &[u8], body: &[u8]) -> Vec<u8> {
     [
         id,
         &(body.len() as u32).to_le_bytes(),
@@ -17,11 +17,11 @@ fn chunk(id: &[u8], body: &[u8]) -> Vec<u8> {
     .concat()
 }
 
-fn riff(chunks: &[&[u8]]) -> Vec<u8> {
+pub fn riff(chunks: &[&[u8]]) -> Vec<u8> {
     chunk(b"RIFF", &[b"WAVE", &chunks.concat()[..]].concat())
 }
 
-fn format(tag: u16, channels: u16, rate_hz: u32, bits: u16) -> Vec<u8> {
+pub fn format(tag: u16, channels: u16, rate_hz: u32, bits: u16) -> Vec<u8> {
     let frame_bytes = channels.wrapping_mul(bits.div_ceil(8));
     let shape = [frame_bytes, bits].map(u16::to_le_bytes).concat();
     [
@@ -85,7 +85,7 @@ fn format_chunks_of_16_18_and_40_bytes_are_read() {
 fn other_chunks_pads_and_tags_are_not_audio() {
     let (format, odd) = (
         chunk(b"fmt ", &format(1, 1, 8_000, 8)),
-        chunk(b"bext", &[7; 601]),
+        chunk(b"smpl", &[7; 601]),
     );
     let data = chunk(b"data", &[192, 0, 128]);
     let tag = [&b"ID3"[..], &[3; 9_000]].concat();
@@ -93,6 +93,7 @@ fn other_chunks_pads_and_tags_are_not_audio() {
         riff(&[&odd, &format, &odd, &data, &odd]),
         riff(&[&format, &data]),
         [riff(&[&format, &data]), tag].concat(),
+        [riff(&[&format, &data]), vec![0; 500]].concat(),
     ] {
         let audio = decode(&file);
         assert_eq!(
@@ -108,8 +109,8 @@ fn other_chunks_pads_and_tags_are_not_audio() {
 
 #[test]
 fn a_false_length_is_read_to_the_end() {
-    // As ffmpeg, sox, arecord, and recorders that stopped before they mended the header.
-    for declared in [0xFFFF_FFFF, 0x7FFF_F000, 0x8000_0000, 0, 100u32] {
+    // As ffmpeg, sox and arecord write to a pipe.
+    for declared in [0xFFFF_FFFF, 0x7FFF_F000, 0x8000_0000u32] {
         let mut file = plain(&DATA.repeat(2_000));
         file[4..8].copy_from_slice(&declared.saturating_add(36).to_le_bytes());
         file[40..44].copy_from_slice(&declared.to_le_bytes());
@@ -123,17 +124,43 @@ fn a_false_length_is_read_to_the_end() {
 }
 
 #[test]
+fn a_recorder_that_died_before_it_wrote_the_size_loses_nothing() {
+    for (repeats, declared) in [(2_000, 0), (2_000, 100), (1, 0), (30, 100u32)] {
+        let file = plain(&DATA.repeat(repeats));
+        for riff_bytes in [0, declared + 36, file.len() as u32 - 8] {
+            let mut file = file.clone();
+            file[4..8].copy_from_slice(&riff_bytes.to_le_bytes());
+            file[40..44].copy_from_slice(&declared.to_le_bytes());
+            let audio = decode(&file);
+            assert_eq!(audio.samples, SAMPLES.repeat(repeats));
+            let (frames, declared_frames) = (3 * repeats as u64, u64::from(declared / 2));
+            assert_eq!(
+                audio.warnings,
+                [Warning::RunsOn {
+                    frames,
+                    declared_frames
+                }]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_second_file_joined_to_the_first_is_named_as_unread() {
+    let audio = decode(&plain(DATA).repeat(2));
+    assert_eq!(audio.samples, SAMPLES);
+    assert!(matches!(
+        audio.warnings[..],
+        [Warning::PassedOver { bytes: 42, .. }]
+    ));
+}
+
+#[test]
 fn a_cut_file_gives_its_whole_frames_and_a_warning() {
     let file = wav(&format(1, 2, 16_000, 16), &DATA.repeat(2));
     let audio = decode(&file[..file.len() - 5]);
     assert_eq!(audio.samples, SAMPLES[..2]);
-    assert_eq!(
-        audio.warnings,
-        [Warning::CutShort {
-            frames: 1,
-            declared_frames: Some(3)
-        }]
-    );
+    assert_eq!(audio.warnings, [cut_short(1, 16_000, Some(3))]);
     for length in 4..44 {
         assert!(crate::signals::from_file(&file[..length]).is_err());
     }

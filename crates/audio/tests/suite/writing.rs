@@ -3,8 +3,11 @@
 use std::io::{self, Cursor, Seek, SeekFrom, Write};
 
 use garchkit_audio::{Container, Encoding, Noise, Spec, Writer, encode};
+use md5::{Digest, Md5};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
-use crate::signals::{chirp, decode, from_file};
+use crate::signals::{chirp, cut_short, decode, from_file, positions};
 
 /// Each encoding, with half its largest step at the chirp's level.
 const ENCODINGS: [(Encoding, f32); 8] = [
@@ -136,15 +139,134 @@ fn hound_reads_what_is_written_and_saturation_is_counted() {
 
 #[test]
 fn loudspeaker_positions_are_kept() {
-    // 5.1 with side speakers, and quadraphonic.
-    for (channels, speaker_mask) in [(6, 0x60F), (4, 0x33)] {
+    // 5.1 with side and with back speakers, quadraphonic, 2.1, 7.1 wide, centre and LFE, and none.
+    for (channels, speaker_mask) in [
+        (6, 0x60F),
+        (6, 0x3F),
+        (4, 0x33),
+        (3, 0xB),
+        (8, 0xFF),
+        (2, 0xC),
+        (4, 0),
+    ] {
         let spec = Spec {
             speaker_mask,
             ..Spec::new(48_000, channels, Encoding::Int24)
         };
+        for container in [Container::Wav, Container::Flac] {
+            assert_eq!(
+                decode(&encode(&chirp(120), container, spec).unwrap().0).spec,
+                spec
+            );
+        }
+    }
+    let spec = Spec {
+        speaker_mask: 0xB,
+        ..Spec::new(48_000, 3, Encoding::Int16)
+    };
+    let flac = encode(&[], Container::Flac, spec).unwrap().0;
+    assert!(flac.ends_with(b"WAVEFORMATEXTENSIBLE_CHANNEL_MASK=0x000B"));
+}
+
+#[test]
+fn flac_has_the_md5_of_its_samples() {
+    for encoding in [Encoding::Int16, Encoding::Int24, Encoding::Int32] {
+        let file = |container| {
+            encode(&chirp(10_000), container, Spec::new(8_000, 2, encoding))
+                .unwrap()
+                .0
+        };
+        // RFC 9639 sums the samples as WAV lays them out.
         assert_eq!(
-            decode(&encode(&chirp(120), Container::Wav, spec).unwrap().0).spec,
-            spec
+            file(Container::Flac)[26..42],
+            Md5::digest(&file(Container::Wav)[44..])[..]
+        );
+    }
+}
+
+#[test]
+fn flac_frames_state_every_rate_that_they_can() {
+    // The code, and what follows the block's length, by RFC 9639, section 9.1.2.
+    for (rate_hz, code, field) in [
+        (11_025, 13, &[0x2B, 0x11][..]),
+        (128_000, 12, &[128]),
+        (352_800, 14, &[0x89, 0xD0]),
+        (384_000, 14, &[0x96, 0x00]),
+        (768_000, 0, &[]),
+    ] {
+        let spec = Spec::new(rate_hz, 1, Encoding::Int16);
+        let file = encode(&[0.0; 100], Container::Flac, spec).unwrap().0;
+        let frame = &file[*positions(&file, &[0xFF, 0xF8]).last().unwrap()..];
+        assert!(
+            frame[2] & 15 == code && frame[7..].starts_with(field),
+            "{rate_hz}"
+        );
+        assert_eq!(decode(&file).spec, spec);
+    }
+}
+
+#[test]
+fn any_channels_silences_lengths_and_blocks_pass_through_every_writer() {
+    let mut random = ChaCha8Rng::seed_from_u64(11);
+    for case in 0..400 {
+        let container = [Container::Wav, Container::Flac][case % 2];
+        let most_channels = if case % 4 == 0 { 64 } else { 8 };
+        let channels = random.random_range(1..=most_channels);
+        let (encoding, tolerance) = ENCODINGS[random.random_range(0..ENCODINGS.len())];
+        let frames = match random.random_range(0..4) {
+            0 => random.random_range(0..70),
+            1 => 4_096 * random.random_range(1..3) + random.random_range(0..3) - 1,
+            _ => random.random_range(0..10_000),
+        };
+        // Each channel is noise of its own level, between silences of their own lengths.
+        let mut samples = vec![0.0f32; frames * channels];
+        for channel in 0..channels {
+            let (start, end) = (
+                random.random_range(0..=frames),
+                random.random_range(0..=2 * frames),
+            );
+            let level = 0.4 * 0.1f32.powi(random.random_range(0..5));
+            (start..end.min(frames)).for_each(|frame| {
+                samples[frame * channels + channel] = random.random_range(-level..level)
+            });
+        }
+
+        let spec = Spec::new(random.random_range(1_000..=768_000), channels, encoding);
+        let expected_frames = random.random_bool(0.5).then_some(frames as u64);
+        let mut file = Cursor::new(Vec::new());
+        let mut writer = Writer::new(&mut file, container, spec, expected_frames).unwrap();
+        let (largest_block, mut rest) = (1 << random.random_range(0..14), &samples[..]);
+        while !rest.is_empty() {
+            let length = rest
+                .len()
+                .min(channels * random.random_range(0..=largest_block));
+            writer.write(rest.split_off(..length).unwrap()).unwrap();
+            if random.random_bool(0.1) {
+                writer.flush().unwrap();
+            }
+        }
+        let is_pipe = random.random_bool(0.5);
+        if is_pipe {
+            writer.finish_pipe()
+        } else {
+            writer.finish()
+        }
+        .unwrap();
+
+        let audio = from_file(file.get_ref()).unwrap();
+        let stored = Spec {
+            encoding: container.stored_encoding(encoding),
+            ..spec
+        };
+        assert_eq!(
+            (audio.spec, audio.frame_count(), audio.warnings),
+            (stored, frames, vec![]),
+            "case {case}"
+        );
+        let is_near = |(x, y): (&f32, &f32)| (x - y).abs() <= tolerance.max(6e-8);
+        assert!(
+            samples.iter().zip(&audio.samples).all(is_near),
+            "case {case}"
         );
     }
 }
@@ -225,11 +347,5 @@ fn past_four_gigabytes_wav_becomes_rf64() {
     assert!(8 * frames > 1 << 32 && file.bytes.starts_with(b"RF64"));
     let audio = decode(&file.bytes);
     assert_eq!(audio.samples, [0.5; 4]);
-    assert_eq!(
-        audio.warnings,
-        [garchkit_audio::Warning::CutShort {
-            frames: 4,
-            declared_frames: Some(frames)
-        }]
-    );
+    assert_eq!(audio.warnings, [cut_short(4, 48_000, Some(frames))]);
 }

@@ -92,8 +92,14 @@ impl Recording<'_> {
         };
 
         let (mut noisy, mut cleaned) = (Vec::new(), Vec::new());
-        let mut writer = Writer::new(sink, output.container, reader.spec(), reader.frame_count())
-            .map_err(name_output)?;
+        let mut writer = Writer::with_timecode(
+            sink,
+            output.container,
+            reader.spec(),
+            reader.frame_count(),
+            &reader.timecode(),
+        )
+        .map_err(name_output)?;
         let mut enhancer = job
             .noise_hint
             .start(input, reader, &job.options, &mut noisy)
@@ -118,23 +124,15 @@ impl Recording<'_> {
 
     fn warnings(&self, written: Written) -> Vec<String> {
         let Self { input, output, .. } = self;
-        let mut warnings: Vec<_> = self
+        let of_input = self
             .reader
             .warnings()
+            .into_iter()
+            .map(|warning| format!("{input}: {warning}"));
+        let of_output = written
+            .warnings
             .iter()
-            .map(|warning| format!("{input}: {warning}"))
-            .collect();
-        let encoding = self.reader.spec().encoding;
-        let stored = output.container.stored_encoding(encoding);
-        if encoding.is_float() && !stored.is_float() {
-            warnings.push(format!("{output}: FLAC cannot hold {encoding} samples, so they are rounded to {stored} integers"));
-        }
-        if written.saturated_samples > 0 {
-            warnings.push(format!(
-                "{output}: samples clipped at full scale: {}",
-                written.saturated_samples
-            ));
-        }
-        warnings
+            .map(|warning| format!("{output}: {warning}"));
+        of_input.chain(of_output).collect()
     }
 }

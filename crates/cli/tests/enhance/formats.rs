@@ -1,6 +1,6 @@
 //! What is kept of a file's form.
 
-use garchkit_audio::{Encoding, Spec, read, resample};
+use garchkit_audio::{Container, Encoding, Reader, Spec, Timecode, Writer, read, resample};
 
 use crate::support::*;
 
@@ -117,6 +117,39 @@ fn a_cut_file_is_cleaned_with_a_warning() {
     );
     let output = scratch.read("out.wav");
     assert_eq!((output.frame_count(), output.warnings), (10_000, vec![]));
+}
+
+#[test]
+fn a_hole_is_named_with_its_place_and_the_length_is_kept() {
+    let scratch = Scratch::new();
+    scratch.write("whole.flac", &noise(3 * 4_096, 0.1), mono(Encoding::Int16));
+    let mut bytes = scratch.bytes("whole.flac");
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    scratch.write_bytes("in.flac", &bytes);
+    assert_eq!(
+        scratch.succeed("in.flac out.wav"),
+        "warning: in.flac: damaged or missing from 0.256 to 0.512 s: silence takes its place\n"
+    );
+    assert_eq!(scratch.read("out.wav").frame_count(), 3 * 4_096);
+}
+
+#[test]
+fn timecode_and_layout_are_kept() {
+    let (scratch, timecode) = (Scratch::new(), Timecode::from_time_reference(172_800_000));
+    let spec = Spec {
+        speaker_mask: 0xB,
+        ..Spec::new(RATE_HZ, 3, Encoding::Int16)
+    };
+    let file = std::fs::File::create(scratch.path("in.wav")).unwrap();
+    let mut writer = Writer::with_timecode(file, Container::Wav, spec, None, &timecode).unwrap();
+    writer.write(&noise(3_000, 0.1)).unwrap();
+    writer.finish().unwrap();
+    for output in ["out.wav", "out.flac"] {
+        assert_eq!(scratch.succeed(&format!("in.wav {output}")), "");
+        let reader = Reader::open(scratch.path(output)).unwrap();
+        assert_eq!((reader.spec(), reader.timecode()), (spec, timecode.clone()));
+    }
 }
 
 #[test]

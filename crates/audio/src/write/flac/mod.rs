@@ -1,18 +1,19 @@
 //! FLAC output (RFC 9639).
 //!
-//! The encoder is written here for speed: flac-codec, at its fastest setting, takes longer than
-//! enhancement itself. It tries one predictor per block where others search, and leaves the
-//! optional MD5 of the audio unset; every frame has its CRC.
+//! The encoder is written here for speed: it tries one predictor per block where libraries search.
+//! `docs/audio-files.md` compares them.
 
 mod bits;
 mod predictor;
 mod subframe;
 
-use symphonia::core::checksum::{Crc8Ccitt, Crc16Ansi};
-use symphonia::core::io::Monitor;
+use md5::{Digest, Md5};
 
 use super::Encoder;
-use super::quantize::quantize;
+use super::quantize::{pack, quantize};
+use crate::flac_format::{
+    RATE_FIELDS, RATES_HZ, SPEAKER_MASK_KEY, TIME_REFERENCE_KEY, crc8, crc16, usual_speaker_mask,
+};
 use crate::{Error, Result, Spec};
 use bits::BitWriter;
 use subframe::SubframeEncoder;
@@ -32,10 +33,15 @@ pub(super) struct FlacEncoder {
     /// Room for the largest frame.
     frame: Vec<u8>,
     block_number: u64,
+    time_reference: Option<u64>,
+    /// Of the samples so far, and of them all once they have ended.
+    md5: Md5,
+    final_md5: [u8; 16],
+    packed: Vec<u8>,
 }
 
 impl FlacEncoder {
-    pub(super) fn new(spec: Spec) -> Result<Self> {
+    pub(super) fn new(spec: Spec, time_reference: Option<u64>) -> Result<Self> {
         if spec.channels > MAX_CHANNELS {
             return Err(Error::Unsupported(format!(
                 "FLAC with more than {MAX_CHANNELS} channels"
@@ -49,6 +55,10 @@ impl FlacEncoder {
             subframes: SubframeEncoder::default(),
             frame: vec![0; BLOCK_FRAMES * (spec.frame_bytes() + 1) + 128],
             block_number: 0,
+            time_reference,
+            md5: Md5::default(),
+            final_md5: [0; 16],
+            packed: Vec::new(),
         })
     }
 
@@ -57,6 +67,9 @@ impl FlacEncoder {
         let mut pending = std::mem::take(&mut self.pending);
         for block in pending[..count].chunks(BLOCK_FRAMES * self.spec.channels) {
             fearless_simd::dispatch!(garchkit_simd::level(), _simd => self.encode_block(block, bytes));
+            self.packed.clear();
+            pack(block, self.spec.encoding.bytes(), &mut self.packed);
+            self.md5.update(&self.packed);
         }
         pending.drain(..count);
         self.pending = pending;
@@ -67,9 +80,7 @@ impl FlacEncoder {
         let is_mid_side = self.separate_channels(block);
         let start = bytes.len();
         self.push_frame_header(is_mid_side, bytes);
-        let mut crc = Crc8Ccitt::new(0);
-        crc.process_buf_bytes(&bytes[start..]);
-        bytes.push(crc.crc());
+        bytes.push(crc8(&bytes[start..]));
 
         let mut writer = BitWriter::new(&mut self.frame);
         for (index, samples) in self.channels.iter().enumerate() {
@@ -78,9 +89,7 @@ impl FlacEncoder {
                 .encode(samples, self.bits + u32::from(is_difference), &mut writer);
         }
         bytes.extend_from_slice(writer.finish());
-        let mut crc = Crc16Ansi::new(0);
-        crc.process_buf_bytes(&bytes[start..]);
-        bytes.extend(crc.crc().to_be_bytes());
+        bytes.extend(crc16(0, &bytes[start..]).to_be_bytes());
         self.block_number += 1;
     }
 
@@ -122,18 +131,20 @@ impl FlacEncoder {
 
     /// Section 9.1, without the closing CRC.
     fn push_frame_header(&self, is_mid_side: bool, bytes: &mut Vec<u8>) {
-        const RATES_HZ: [u32; 11] = [
-            88_200, 176_400, 192_000, 8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000, 96_000,
-        ];
         const LENGTH_FOLLOWS: u8 = 0b0111;
-        const RATE_FOLLOWS: u8 = 0b1101;
-        const RATE_IN_STREAM_HEADER: u8 = 0;
         let rate_hz = self.spec.sample_rate_hz;
-        let rate_code = match RATES_HZ.iter().position(|&listed| listed == rate_hz) {
-            Some(index) => index as u8 + 1,
-            None if rate_hz <= 0xFFFF => RATE_FOLLOWS,
-            None => RATE_IN_STREAM_HEADER,
+        let holds_rate = |&(_, unit_hz, width): &(u8, u32, usize)| {
+            rate_hz.is_multiple_of(unit_hz) && rate_hz / unit_hz < 1 << (8 * width)
         };
+        let (rate_code, rate_unit_hz, rate_width) =
+            match RATES_HZ.iter().position(|&listed| listed == rate_hz) {
+                Some(index) => (index as u8 + 1, 1, 0),
+                // Code 0 refers to the stream's header, and so leaves the streamable subset.
+                None => RATE_FIELDS
+                    .into_iter()
+                    .find(holds_rate)
+                    .unwrap_or((0, 1, 0)),
+            };
         let channel_code = if is_mid_side {
             MID_SIDE
         } else {
@@ -148,9 +159,30 @@ impl FlacEncoder {
         ]);
         push_coded_number(self.block_number, bytes);
         bytes.extend((self.channels[0].len() as u16 - 1).to_be_bytes());
-        if rate_code == RATE_FOLLOWS {
-            bytes.extend((rate_hz as u16).to_be_bytes());
-        }
+        bytes.extend(&(rate_hz / rate_unit_hz).to_be_bytes()[4 - rate_width..]);
+    }
+
+    /// The body of the Vorbis comment block (section 8.6).
+    fn comments(&self) -> Vec<u8> {
+        let mask = self.spec.speaker_mask;
+        let layout = (mask != usual_speaker_mask(self.spec.channels))
+            .then(|| format!("{SPEAKER_MASK_KEY}={mask:#06X}"));
+        let time = self
+            .time_reference
+            .map(|frames| format!("{TIME_REFERENCE_KEY}={frames}"));
+        let with_length =
+            |text: &str| [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
+        let fields: Vec<_> = layout
+            .iter()
+            .chain(&time)
+            .map(|field| with_length(field))
+            .collect();
+        [
+            with_length("garchkit"),
+            (fields.len() as u32).to_le_bytes().to_vec(),
+            fields.concat(),
+        ]
+        .concat()
     }
 }
 
@@ -186,9 +218,9 @@ fn push_coded_number(number: u64, bytes: &mut Vec<u8>) {
 }
 
 impl Encoder for FlacEncoder {
-    /// The signature and the STREAMINFO block (section 8.2), in which 0 stands for "unknown".
+    /// The signature, the STREAMINFO block (section 8.2), in which 0 stands for "unknown", and the comments.
     fn header(&self, frames: Option<u64>) -> Result<Vec<u8>> {
-        let mut header = b"fLaC\x80\x00\x00\x22".to_vec();
+        let mut header = b"fLaC\x00\x00\x00\x22".to_vec();
         header.extend([(BLOCK_FRAMES as u16).to_be_bytes(); 2].as_flattened());
         header.extend([0; 6]);
         let shape = u64::from(self.spec.sample_rate_hz) << 44
@@ -196,7 +228,11 @@ impl Encoder for FlacEncoder {
             | u64::from(self.bits - 1) << 36
             | frames.filter(|&frames| frames < 1 << 36).unwrap_or(0);
         header.extend(shape.to_be_bytes());
-        header.extend([0; 16]);
+        header.extend(self.final_md5);
+        let comments = self.comments();
+        // The last block, of type 4.
+        header.extend((0x84 << 24 | comments.len() as u32).to_be_bytes());
+        header.extend(comments);
         Ok(header)
     }
 
@@ -209,6 +245,7 @@ impl Encoder for FlacEncoder {
 
     fn finish(&mut self, _: u64, _: bool, bytes: &mut Vec<u8>) {
         self.encode_pending(self.pending.len(), bytes);
+        self.final_md5 = self.md5.finalize_reset().into();
     }
 }
 
