@@ -247,10 +247,14 @@ impl Link {
             self.codec.reset()?;
         }
         self.is_closed = page.flags & CLOSES_STREAM != 0;
-        for packet in self.early_packets.drain(..).chain(packets) {
+        for packet in self
+            .early_packets
+            .drain(..)
+            .chain(packets)
+            .filter(|packet| !packet.is_empty())
+        {
             let is_intact = !self.is_flac || flac::check_packet(&packet, spec)?;
-            self.has_gap |=
-                !packet.is_empty() && !(is_intact && self.codec.decode(&packet, samples)?);
+            self.has_gap |= !(is_intact && self.codec.decode(&packet, samples)?);
         }
         let frames = ((samples.len() - start) / spec.channels) as i64;
         if frames == 0 || page.granule == NO_GRANULE {
