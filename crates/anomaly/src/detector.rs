@@ -98,6 +98,19 @@ impl Detector {
         }
     }
 
+    /// What should be said of a search of an image of this size, in rows and columns.
+    pub fn warnings(&self, (rows, columns): (usize, usize)) -> Vec<String> {
+        let size_px = self.parts.recipe.target_size_px;
+        let mut warnings = Vec::new();
+        if (rows.min(columns) as f64) < size_px {
+            warnings.push(format!(
+                "{columns} x {rows} pixels cannot hold a target of {size_px:.0}; \
+                 set a smaller target size"
+            ));
+        }
+        warnings
+    }
+
     /// The detections in `image`, best first. Large images are read a tile at a time, on rayon's
     /// threads; the result does not depend on their number.
     pub fn detect(&self, image: &dyn Raster) -> Result<Vec<Detection>, Error> {

@@ -18,7 +18,7 @@ pub enum Error {
         choices: String,
     },
     #[error(
-        "the examples hold no target to learn from (slivers and masked or blank areas do not count)"
+        "the examples hold no target to learn from (ignored boxes and masked or blank areas do not count)"
     )]
     NoTargets,
     #[error("linear algebra failed: {0}")]

@@ -46,7 +46,7 @@ pub(crate) fn from_examples<R: Raster>(
     options: &Options,
 ) -> Result<Parts, Error> {
     let sizes: Vec<f32> = (examples.iter().flat_map(|example| &example.targets))
-        .filter(|target| !target.is_sliver)
+        .filter(|target| !target.is_ignored)
         .map(|target| target.size_px() as f32)
         .collect();
     if sizes.is_empty() {
@@ -84,7 +84,7 @@ pub(crate) fn from_examples<R: Raster>(
 /// and without targets are dealt apart, so that every fold gets its share of each.
 fn deal<R>(examples: &[Example<R>]) -> [Vec<&Example<R>>; FOLDS] {
     let (with_targets, without): (Vec<_>, Vec<_>) = (examples.iter())
-        .partition(|example| example.targets.iter().any(|target| !target.is_sliver));
+        .partition(|example| example.targets.iter().any(|target| !target.is_ignored));
     std::array::from_fn(|fold| {
         let run = |len: usize| fold * len / FOLDS..(fold + 1) * len / FOLDS;
         [
@@ -121,7 +121,7 @@ impl Scored {
             hits: example
                 .targets
                 .iter()
-                .filter(|target| !target.is_sliver)
+                .filter(|target| !target.is_ignored)
                 .map(best_on)
                 .collect(),
             false_peaks,

@@ -78,8 +78,9 @@ pub struct Target {
     pub right: f64,
     /// The greatest y.
     pub bottom: f64,
-    /// A sliver cut by the image's edge is neither an example nor a false alarm.
-    pub is_sliver: bool,
+    /// Whether the box marks what is neither a target nor clutter, such as a sliver of a target
+    /// at the image's edge. It is not learned from, and a detection in it counts for nothing.
+    pub is_ignored: bool,
 }
 
 impl Target {

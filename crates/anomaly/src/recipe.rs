@@ -152,7 +152,7 @@ impl Recipe {
         // A quarter pixel puts a centre given as `p` or as `p + ½` in pixel `p`, despite rounding.
         let to_working = |px: f64| ((px + 0.25) / self.scale.block_px as f64) as usize;
         let centres: Vec<(usize, usize)> = (example.targets.iter())
-            .filter(|target| !target.is_sliver && target.centre().0.min(target.centre().1) >= 0.0)
+            .filter(|target| !target.is_ignored && target.centre().0.min(target.centre().1) >= 0.0)
             .map(|target| (to_working(target.centre().1), to_working(target.centre().0)))
             .collect();
         let mut specimens = Specimens::default();

@@ -15,7 +15,7 @@ pub struct Outcome {
 
 impl Outcome {
     /// A target is found by any detection in its box grown by `pad_px`. Further detections there,
-    /// and those on a sliver, count for nothing.
+    /// and those in an ignored box, count for nothing.
     pub fn new(detections: &[Detection], targets: &[Target], pad_px: f64) -> Self {
         let is_on = |detection: &Detection, target: &Target| {
             target.contains(detection.x, detection.y, pad_px)
@@ -29,7 +29,7 @@ impl Outcome {
         Self {
             target_scores: targets
                 .iter()
-                .filter(|target| !target.is_sliver)
+                .filter(|target| !target.is_ignored)
                 .map(best_on)
                 .collect(),
             false_scores: detections
@@ -90,13 +90,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn follows_the_protocol_on_repeats_slivers_and_ties() {
-        let target = |left: f64, is_sliver| Target {
+    fn follows_the_protocol_on_repeats_ignored_boxes_and_ties() {
+        let target = |left: f64, is_ignored| Target {
             left,
             top: 0.0,
             right: left + 10.0,
             bottom: 10.0,
-            is_sliver,
+            is_ignored,
         };
         let targets = [
             target(0.0, false),

@@ -92,7 +92,7 @@ impl Scenery {
                 top: top as f64,
                 right: right as f64,
                 bottom: bottom as f64,
-                is_sliver: false,
+                is_ignored: false,
             }
         });
         Scene {

@@ -106,16 +106,105 @@ fn writes_the_same_detection_as_csv_and_json_with_its_pictures() {
     assert!(parse(&folder.run(&["a.png", "--all-peaks"], 0).0).len() > 10);
 }
 
+impl Folder {
+    /// Nine labelled images in `set`, and one to search.
+    fn with_examples(class: u32) -> Self {
+        let folder = Self::new();
+        for index in 0..9 {
+            let (x, y) = (40 + 25 * index, 160 - 14 * index);
+            folder.save(&format!("set/images/{index}.png"), &tile(x, y));
+            let (x, y) = (x as f64 / 300.0, y as f64 / 200.0);
+            let label = format!("{class} {x} {y} 0.12 0.18\n");
+            fs::write(folder.path(&format!("set/labels/{index}.txt")), label).unwrap();
+        }
+        folder.save("a.png", &tile(100, 100));
+        folder
+    }
+}
+
+#[test]
+fn every_class_is_a_target_unless_it_is_ignored() {
+    let arguments = ["a.png", "--examples", "set", "--ignore-class", "9"];
+    let (ordinary, ninth) = (Folder::with_examples(0), Folder::with_examples(9));
+    assert_eq!(ninth.run(&arguments[..3], 0), ordinary.run(&arguments, 0));
+    assert!(
+        ninth
+            .run(&arguments, 1)
+            .1
+            .contains("no target to learn from")
+    );
+}
+
+#[test]
+fn an_output_needs_force_and_is_never_an_input() {
+    let folder = Folder::with_examples(0);
+    for (option, value, name) in [
+        ("--out", "old.csv", "old.csv"),
+        ("--overlay", "o", "o/a.png.overlay.png"),
+        ("--score-map", "o", "o/a.png.scores.tif"),
+    ] {
+        fs::write(folder.path(name), "earlier").unwrap();
+        assert!(
+            folder
+                .run(&["a.png", option, value], 1)
+                .1
+                .contains("--force")
+        );
+        assert_eq!(fs::read(folder.path(name)).unwrap(), b"earlier");
+        folder.run(&["a.png", option, value, "--force"], 0);
+        assert_ne!(fs::read(folder.path(name)).unwrap(), b"earlier");
+    }
+    folder.save("mask", &tile(60, 60));
+    for arguments in [
+        &["--examples=set", "--out=set/labels/../labels/3.txt"][..],
+        &["--mask=mask", "--out=mask"],
+        &["--mask=o/a.png.overlay.png", "--overlay=o"],
+        &["o/a.png.scores.tif", "--score-map=o"],
+    ] {
+        let (_, messages) = folder.run(&[&["a.png", "--force"], arguments].concat(), 1);
+        assert!(messages.contains("is an input"), "{messages}");
+    }
+    for name in ["contacts.geojson", "contacts.KML"] {
+        assert!(
+            folder
+                .run(&["a.png", "--out", name], 1)
+                .1
+                .contains("not supported")
+        );
+        assert!(!folder.path(name).exists());
+    }
+    let twice = folder.run(&["a.png", "./a.png", "--overlay=p", "--force"], 1);
+    assert!(twice.1.contains("would both be drawn"));
+}
+
+#[test]
+fn drawings_inside_the_searched_folder_are_not_searched() {
+    let folder = Folder::new();
+    folder.save("in/a.png", &tile(60, 60));
+    let arguments = ["in", "--overlay=in/o", "--score-map=in", "--force"];
+    let (first, _) = folder.run(&arguments, 0);
+    let (second, messages) = folder.run(&arguments, 0);
+    assert!(
+        first == second && messages.contains("2 overlay(s)"),
+        "{messages}"
+    );
+}
+
+#[test]
+fn a_recording_of_another_format_is_named_and_the_rest_go_on() {
+    let folder = Folder::new();
+    folder.save("in/z.png", &tile(60, 60));
+    for name in ["in/a.jsf", "in/b.SL2"] {
+        fs::write(folder.path(name), [1; 64]).unwrap();
+    }
+    let (csv, messages) = folder.run(&["in"], 1);
+    assert_eq!(parse(&csv).len(), 1);
+    assert!(messages.contains("a.jsf: JSF files") && messages.contains("b.SL2: SL2 files"));
+}
+
 #[test]
 fn learns_from_examples_and_does_not_depend_on_the_threads() {
-    let folder = Folder::new();
-    for index in 0..9 {
-        let (x, y) = (40 + 25 * index, 160 - 14 * index);
-        folder.save(&format!("set/images/{index}.png"), &tile(x, y));
-        let label = format!("0 {} {} 0.12 0.18\n", x as f64 / 300.0, y as f64 / 200.0);
-        fs::write(folder.path(&format!("set/labels/{index}.txt")), label).unwrap();
-    }
-    folder.save("a.png", &tile(100, 100));
+    let folder = Folder::with_examples(0);
     let run = |threads| {
         folder.run(
             &[
@@ -192,9 +281,12 @@ fn a_failure_spares_the_input_and_an_earlier_output() {
     fs::write(folder.path("old.csv"), "earlier").unwrap();
     for (arguments, cause) in [
         (&["a.png", "--out", "a.png"][..], "not the image"),
-        (&["missing.png", "--out", "old.csv"], "missing.png"),
         (
-            &["a.png", "--out", "old.csv", "--examples", "."],
+            &["missing.png", "--out", "old.csv", "--force"],
+            "missing.png",
+        ),
+        (
+            &["a.png", "--out", "old.csv", "--force", "--examples", "."],
             "images/ and labels/",
         ),
         (
@@ -245,7 +337,7 @@ fn cross_validate(
     uses_examples: bool,
     group_of: impl Fn(usize, &str) -> String,
 ) -> Roc {
-    let labelled = LabelledFolder::open(set, 0).unwrap();
+    let labelled = LabelledFolder::open(set, 0, &[9]).unwrap();
     let names: Vec<&str> = labelled
         .names
         .iter()
@@ -274,7 +366,12 @@ fn cross_validate(
                 to,
             );
         }
-        let arguments = ["test/images", "--all-peaks", "--examples", "examples"];
+        let arguments = [
+            "test/images",
+            "--all-peaks",
+            "--examples=examples",
+            "--ignore-class=9",
+        ];
         let rows = parse(
             &folder
                 .run(&arguments[..if uses_examples { 4 } else { 2 }], 0)

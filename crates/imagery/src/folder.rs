@@ -1,111 +1,161 @@
-//! Folders of inputs, with or without labels.
+//! What a folder holds.
 
-use std::fs;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use garchkit_anomaly::{Example, Raster};
-use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::{Error, Problem, Source, parse_labels};
+use crate::format::{Format, has_input_extension};
+use crate::{Error, Problem};
 
-/// Whether the name ends as that of an image or an XTF file does.
-pub fn has_input_extension(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["png", "jpg", "jpeg", "tif", "tiff", "xtf"]
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
+/// A picture that is drawn of an input's results, and named after it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Drawing {
+    /// The image with its detections.
+    Overlay,
+    /// The scores.
+    ScoreMap,
 }
 
-/// The images and XTF files below `folder`, sorted by path. Hidden files are left out.
-pub fn find_inputs(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| {
-            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-        });
-    let mut inputs = Vec::new();
-    for entry in entries {
-        match entry {
-            Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) => inputs.push(entry.into_path()),
-            // A dangling link is one bad file, which opening it will report.
-            Err(error) => match error.path() {
-                Some(path) if !path.is_dir() && path != folder => inputs.push(path.to_owned()),
-                _ => return Err(Problem::Io(error.into()).at(folder)),
-            },
+impl Drawing {
+    /// Every kind.
+    pub const ALL: [Self; 2] = [Self::Overlay, Self::ScoreMap];
+
+    /// What follows the input's whole name, so that those of `a.png` and `a.jpg` stay apart.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Overlay => ".overlay.png",
+            Self::ScoreMap => ".scores.tif",
         }
     }
-    inputs.retain(|path| has_input_extension(path));
-    if inputs.is_empty() {
-        return Err(Problem::NoInputs.at(folder));
-    }
-    Ok(inputs)
-}
 
-/// A folder that holds `images/` and YOLO `labels/`.
-#[derive(Debug)]
-pub struct LabelledFolder {
-    /// The labelled images, sorted by path.
-    pub examples: Vec<Example<Source>>,
-    /// The path of each example below `images/`.
-    pub names: Vec<PathBuf>,
-    /// Images that were left out for want of a label file, and flaws of those that were read.
-    pub warnings: Vec<String>,
-}
-
-impl LabelledFolder {
-    /// Reads every image that has a label file. An empty label file means "no target here".
-    pub fn open(folder: &Path, channel_pair: usize) -> Result<Self, Error> {
-        let (images, labels) = (folder.join("images"), folder.join("labels"));
-        if !images.is_dir() || !labels.is_dir() {
-            return Err(Problem::NoLabels.at(folder));
-        }
-        let label_path = |name: &Path| labels.join(name).with_extension("txt");
-        let (names, unlabelled): (Vec<PathBuf>, Vec<PathBuf>) = find_inputs(&images)?
-            .iter()
-            .filter_map(|path| Some(path.strip_prefix(&images).ok()?.to_owned()))
-            .partition(|name| label_path(name).exists());
-        if names.is_empty() {
-            return Err(Problem::NoLabels.at(folder));
-        }
-        let examples: Vec<_> = names
-            .par_iter()
-            .map(|name| read_example(&images.join(name), &label_path(name), channel_pair))
-            .collect::<Result<_, _>>()?;
-
-        let mut warnings = Vec::new();
-        if let Some(first) = unlabelled.first() {
-            warnings.push(format!(
-                "{} image(s) without a label file are not used, such as {}; \
-                 give an image without targets an empty one",
-                unlabelled.len(),
-                images.join(first).display()
-            ));
-        }
-        for (name, example) in names.iter().zip(&examples) {
-            let flaws = example.image.warnings().iter();
-            warnings.extend(flaws.map(|flaw| format!("{}: {flaw}", name.display())));
-        }
-        Ok(Self {
-            examples,
-            names,
-            warnings,
+    /// The name of the input of which `path` would be a drawing, less any `#PAGE`.
+    fn subject(path: &Path) -> Option<String> {
+        let name = path.file_name()?.to_string_lossy();
+        let mut drawings = Self::ALL.into_iter();
+        let subject = drawings.find_map(|drawing| name.strip_suffix(drawing.suffix()))?;
+        Some(match subject.rsplit_once('#') {
+            Some((file, page)) if page.parse::<usize>().is_ok() => file.into(),
+            _ => subject.into(),
         })
     }
 }
 
-fn read_example(
-    image: &Path,
-    labels: &Path,
-    channel_pair: usize,
-) -> Result<Example<Source>, Error> {
-    let image = Source::open(image, channel_pair)?;
-    let targets = fs::read_to_string(labels)
-        .map_err(Problem::from)
-        .and_then(|text| parse_labels(&text, image.size()))
-        .map_err(|problem| problem.at(labels))?;
-    Ok(Example { image, targets })
+/// An account of every file below a folder, hidden ones apart.
+#[derive(Debug, Default)]
+pub struct Contents {
+    /// Images and sonar recordings, sorted by path. Those of a format that has no reader are
+    /// among them, so that opening them names the cause.
+    pub inputs: Vec<PathBuf>,
+    /// Folders that could not be listed.
+    pub failures: Vec<Error>,
+    /// Links that lead nowhere, or in a circle.
+    pub warnings: Vec<String>,
+    /// The [`Drawing`]s of an earlier search.
+    pub drawings: Vec<PathBuf>,
+    /// All other files.
+    pub others: Vec<PathBuf>,
+}
+
+impl Contents {
+    /// Lists `folder`, which must hold an input. Links are followed.
+    pub fn list(folder: &Path) -> Result<Self, Error> {
+        let root = folder.canonicalize();
+        let root = root.map_err(|error| Problem::from(error).at(folder))?;
+        let leads_above = |link: &Path| link.canonicalize().is_ok_and(|to| root.starts_with(to));
+        let mut entries = WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|entry| {
+                entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+            });
+        let mut contents = Self::default();
+        while let Some(entry) = entries.next() {
+            match entry {
+                Ok(entry) if !entry.file_type().is_dir() => contents.add_file(entry.into_path()),
+                Ok(entry) if entry.depth() > 0 && leads_above(entry.path()) => {
+                    entries.skip_current_dir();
+                    contents.add_loop(entry.path());
+                }
+                Ok(_) => {}
+                Err(error) => contents.add_error(error, folder),
+            }
+        }
+        contents.set_drawings_aside();
+        contents.set_originals_aside();
+        if contents.inputs.is_empty() {
+            let cause = contents.failures.pop();
+            return Err(cause.unwrap_or_else(|| Problem::NoInputs.at(folder)));
+        }
+        Ok(contents)
+    }
+
+    /// A sentence that counts the files that are no inputs, and names one of each extension.
+    pub fn passed_over(&self) -> Option<String> {
+        const MAX_NAMES: usize = 8;
+        let kinds: BTreeMap<_, _> = (self.others.iter().rev())
+            .map(|path| (path.extension(), path.display().to_string()))
+            .collect();
+        let names: Vec<String> = kinds.into_values().take(MAX_NAMES).collect();
+        let mut parts = Vec::new();
+        if !self.drawings.is_empty() {
+            let count = self.drawings.len();
+            parts.push(format!("{count} overlay(s) or score map(s)"));
+        }
+        if !self.others.is_empty() {
+            let (count, names) = (self.others.len(), names.join(", "));
+            parts.push(format!("{count} file(s) of other kinds, such as {names}"));
+        }
+        (!parts.is_empty()).then(|| format!("passed over {}", parts.join(" and ")))
+    }
+
+    fn add_file(&mut self, path: PathBuf) {
+        match Format::of(&path) {
+            Some(_) => self.inputs.push(path),
+            None => self.others.push(path),
+        }
+    }
+
+    fn add_loop(&mut self, link: &Path) {
+        let cause = "the link leads to a folder that holds it, and is not followed";
+        self.warnings.push(format!("{}: {cause}", link.display()));
+    }
+
+    fn add_error(&mut self, error: walkdir::Error, folder: &Path) {
+        let path = error.path().unwrap_or(folder).to_owned();
+        match error.into_io_error() {
+            None => self.add_loop(&path),
+            // Opening it will report it.
+            Some(_) if Format::of(&path).is_some() => self.inputs.push(path),
+            Some(cause) if path.is_symlink() && !path.exists() => self.warnings.push(format!(
+                "{}: the link leads nowhere: {cause}",
+                path.display()
+            )),
+            Some(cause) => self.failures.push(Problem::from(cause).at(&path)),
+        }
+    }
+
+    /// A file that has no reader is not missed if its export lies beside it, under the same name.
+    fn set_originals_aside(&mut self) {
+        let readable = self.inputs.iter().filter(|path| has_input_extension(path));
+        let stems: HashSet<PathBuf> = readable.map(|path| path.with_extension("")).collect();
+        let is_exported = |path: &mut PathBuf| {
+            !has_input_extension(path)
+                && stems.contains(&path.with_extension(""))
+                && matches!(Format::of(path), Some(Format::Other(_)))
+        };
+        self.others.extend(self.inputs.extract_if(.., is_exported));
+    }
+
+    fn set_drawings_aside(&mut self) {
+        let names: HashSet<String> = (self.inputs.iter())
+            .filter_map(|path| Some(path.file_name()?.to_string_lossy().into_owned()))
+            .collect();
+        let is_drawing = |path: &mut PathBuf| {
+            Drawing::subject(path)
+                .is_some_and(|name| has_input_extension(name.as_ref()) || names.contains(&name))
+        };
+        self.drawings = self.inputs.extract_if(.., is_drawing).collect();
+    }
 }

@@ -1,11 +1,12 @@
 //! One type for every file that can be searched.
 
 use std::fs::File;
-use std::io;
 use std::path::Path;
+use std::{io, iter};
 
 use garchkit_anomaly::Raster;
 
+use crate::format::Format;
 use crate::xtf::Swath;
 use crate::{Error, Picture, Problem};
 
@@ -21,15 +22,31 @@ pub enum Source {
 impl Source {
     /// Opens a file. `channel_pair` counts from 0 and picks the frequency of an XTF file.
     pub fn open(path: &Path, channel_pair: usize) -> Result<Self, Error> {
-        let extension = path.extension().unwrap_or_default();
-        if !extension.eq_ignore_ascii_case("xtf") {
-            return Picture::open(path).map(Self::Picture);
+        match Format::of(path) {
+            Some(Format::Xtf) => File::open(path)
+                .map_err(Problem::from)
+                .and_then(|file| Swath::new(file, channel_pair))
+                .map(Self::Swath)
+                .map_err(|problem| problem.at(path)),
+            Some(Format::Other(problem)) => Err(problem.at(path)),
+            Some(Format::Picture) | None => Picture::open(path).map(Self::Picture),
         }
-        File::open(path)
-            .map_err(Problem::from)
-            .and_then(|file| Swath::new(file, channel_pair))
-            .map(Self::Swath)
-            .map_err(|problem| problem.at(path))
+    }
+
+    /// As [`open`](Self::open), but yields every page of a TIFF, each decoded when it is asked for.
+    pub fn open_pages(
+        path: &Path,
+        channel_pair: usize,
+    ) -> Box<dyn Iterator<Item = Result<Self, Error>> + '_> {
+        if !matches!(Format::of(path), Some(Format::Picture)) {
+            return Box::new(iter::once(Self::open(path, channel_pair)));
+        }
+        match Picture::open_pages(path) {
+            Ok(pages) => Box::new(
+                pages.map(|page| page.map(Self::Picture).map_err(|problem| problem.at(path))),
+            ),
+            Err(problem) => Box::new(iter::once(Err(problem.at(path)))),
+        }
     }
 
     /// What was wrong with the file but did not stop it being read.

@@ -24,6 +24,12 @@ impl Image<'_> {
     }
 }
 
+/// Left, top, right and bottom.
+type Edges = [f64; 4];
+
+/// `x`, `y` and the score.
+type Found = (f64, f64, f64);
+
 #[pyclass(frozen, module = "garchkit._native")]
 pub struct Detector(garchkit_anomaly::Detector);
 
@@ -32,7 +38,7 @@ impl Detector {
     #[new]
     fn new(
         py: Python,
-        examples: Vec<(Image, Vec<[f64; 4]>)>,
+        examples: Vec<(Image, Vec<(Edges, bool)>)>,
         method: &str,
         target_size: Option<f64>,
         intensity: Option<&str>,
@@ -46,12 +52,12 @@ impl Detector {
             interference: choice(interference)?,
             false_alarms_per_megapixel,
         };
-        let target = |&[left, top, right, bottom]: &[f64; 4]| Target {
+        let target = |&([left, top, right, bottom], is_ignored): &(Edges, bool)| Target {
             left,
             top,
             right,
             bottom,
-            is_sliver: false,
+            is_ignored,
         };
         let rasters: Vec<_> = examples.iter().map(|(image, _)| image.raster()).collect();
         let examples: Vec<_> = (rasters.iter().zip(&examples))
@@ -67,13 +73,12 @@ impl Detector {
         detector.map(Self).map_err(refusal)
     }
 
-    fn detect(&self, py: Python, image: Image) -> PyResult<Vec<(f64, f64, f64)>> {
+    /// The detections, and the warnings.
+    fn detect(&self, py: Python, image: Image) -> PyResult<(Vec<Found>, Vec<String>)> {
         let image = image.raster();
         let image = &*image;
         let found = pool::run(py, || self.0.detect(image))?.map_err(refusal)?;
-        Ok(found
-            .iter()
-            .map(|detection| (detection.x, detection.y, detection.score))
-            .collect())
+        let found = found.iter().map(|found| (found.x, found.y, found.score));
+        Ok((found.collect(), self.0.warnings(image.size())))
     }
 }

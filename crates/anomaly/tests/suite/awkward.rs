@@ -150,7 +150,7 @@ fn examples_that_teach_nothing_are_refused() {
     for targets in [
         &[][..],
         &[Target {
-            is_sliver: true,
+            is_ignored: true,
             ..target
         }],
         &[outside],

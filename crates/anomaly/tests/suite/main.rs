@@ -42,7 +42,7 @@ fn seabed(shape: (usize, usize), centres: &[(usize, usize)], seed: u64) -> Examp
             top: y - 18.0,
             right: x + 20.0,
             bottom: y + 18.0,
-            is_sliver: false,
+            is_ignored: false,
         }
     };
     let targets = centres.iter().map(plant).collect();

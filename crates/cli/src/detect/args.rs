@@ -24,6 +24,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     pub(super) examples: Option<PathBuf>,
 
+    /// A class of the labels that is neither target nor clutter. Repeat it for several
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    pub(super) ignore_class: Vec<u32>,
+
     /// default, paper, gmrf, rx or cfar
     #[arg(long, value_name = "M", default_value_t = Method::Default)]
     method: Method,
@@ -59,6 +63,10 @@ pub struct Args {
     /// Write each image's scores as floats, in DIR/NAME.scores.tif
     #[arg(long, value_name = "DIR")]
     pub(super) score_map: Option<PathBuf>,
+
+    /// Replace output files that exist
+    #[arg(long, short)]
+    pub(super) force: bool,
 
     /// linear or log [default: from the examples, or linear]
     #[arg(long, value_name = "SCALE")]

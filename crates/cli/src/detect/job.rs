@@ -1,153 +1,87 @@
 //! The search of one input file.
 
-use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use garchkit_anomaly::{Detection, Detector, Raster, Summary};
+use anyhow::{Context, Result, anyhow};
+use garchkit_anomaly::{Detection, Detector, Raster};
 use garchkit_imagery::xtf::Position;
-use garchkit_imagery::{Mask, Source, find_inputs, render};
-use garchkit_output::{IfExists, StagedFile};
+use garchkit_imagery::{Drawing, Error, Source, render};
 
-use super::Args;
+use super::inputs::{Input, Masks};
+use super::outputs::Outputs;
 
-pub struct Input {
-    pub path: PathBuf,
-    /// The path below the folder that was named, or else the file's name.
-    pub name: PathBuf,
-}
-
-pub fn list_inputs(arguments: &[PathBuf]) -> Result<Vec<Input>> {
-    let mut inputs = Vec::new();
-    for argument in arguments {
-        let (root, paths) = match argument.is_dir() {
-            true => (argument.as_path(), find_inputs(argument)?),
-            false => (
-                argument.parent().unwrap_or(argument),
-                vec![argument.clone()],
-            ),
-        };
-        for path in paths {
-            // Among several arguments, only the whole path tells two files of one name apart.
-            let name = if arguments.len() > 1 {
-                &path
-            } else {
-                path.strip_prefix(root)?
-            }
-            .to_owned();
-            inputs.push(Input { path, name });
-        }
-    }
-    Ok(inputs)
-}
-
-enum Masks {
-    None,
-    Shared(Mask),
-    /// By the path below the folder, without its extension.
-    Each(HashMap<PathBuf, PathBuf>),
-}
-
-impl Masks {
-    fn open(path: Option<&Path>) -> Result<Self> {
-        Ok(match path {
-            None => Self::None,
-            Some(folder) if folder.is_dir() => {
-                let masks = list_inputs(&[folder.to_owned()])?.into_iter();
-                Self::Each(
-                    masks
-                        .map(|mask| (mask.name.with_extension(""), mask.path))
-                        .collect(),
-                )
-            }
-            Some(file) => Self::Shared(Mask::open(file)?),
-        })
-    }
-}
-
-/// What was found in one file.
+/// What was found in one image.
 pub struct Found {
+    /// The input's name, with `#PAGE` after it from a TIFF's second page on.
+    pub name: PathBuf,
     /// Rows and columns.
     pub size: (usize, usize),
     pub rows: Vec<(Detection, Option<Position>)>,
+    /// Each names the file.
     pub warnings: Vec<String>,
 }
 
 pub struct Job<'a> {
-    args: &'a Args,
-    detector: Detector,
-    masks: Masks,
+    pub detector: Detector,
+    pub channel_pair: usize,
+    pub masks: Masks,
+    pub outputs: Outputs<'a>,
 }
 
-impl<'a> Job<'a> {
-    pub fn new(args: &'a Args, detector: Detector) -> Result<Self> {
-        let masks = Masks::open(args.mask.as_deref())?;
-        Ok(Self {
-            args,
-            detector,
-            masks,
+impl Job<'_> {
+    /// One result for each page.
+    pub fn search(&self, input: &Input) -> Vec<Result<Found>> {
+        contain_panic(&input.path, || {
+            let pages = Source::open_pages(&input.path, self.channel_pair).zip(1..);
+            let search_page = |(source, page)| match source {
+                Ok(source) => self
+                    .search_source(input, page, &source)
+                    .with_context(|| of_page(&input.path, page).display().to_string()),
+                Err(Error { problem, .. }) => {
+                    Err(anyhow!("{}", problem.at(&of_page(&input.path, page))))
+                }
+            };
+            pages.map(search_page).collect()
         })
     }
 
-    pub fn summary(&self) -> Summary {
-        self.detector.summary()
-    }
-
-    pub fn search(&self, input: &Input) -> Result<Found> {
-        let source = Source::open(&input.path, self.args.channel_pair_index())?;
-        let detections = self
-            .search_masked(input, &source)
-            .with_context(|| input.path.display().to_string())?;
-        let position = |detection: &Detection| match &source {
+    fn search_source(&self, input: &Input, page: usize, source: &Source) -> Result<Found> {
+        let [name, path] = [&input.name, &input.path].map(|file| of_page(file, page));
+        let detections = match self.masks.of(input)? {
+            Some(mask) => self.search_raster(&name, &mask.over(source)?)?,
+            None => self.search_raster(&name, source)?,
+        };
+        let position = |detection: &Detection| match source {
             Source::Swath(swath) => Some(swath.position(detection.x, detection.y)),
             Source::Picture(_) => None,
         };
-        let (rows, columns) = source.size();
-        let mut warnings = source.warnings().to_vec();
-        let target_size_px = self.summary().target_size_px;
-        if (rows.min(columns) as f64) < target_size_px {
-            warnings.push(format!("{columns} x {rows} pixels cannot hold a target of {target_size_px:.0}; see --target-size"));
-        }
+        let warnings = [source.warnings(), &self.detector.warnings(source.size())].concat();
         Ok(Found {
-            size: (rows, columns),
+            name,
+            size: source.size(),
             rows: detections
                 .iter()
                 .map(|detection| (*detection, position(detection)))
                 .collect(),
-            warnings,
+            warnings: (warnings.iter())
+                .map(|warning| format!("{}: {warning}", path.display()))
+                .collect(),
         })
     }
 
-    fn search_masked(&self, input: &Input, source: &Source) -> Result<Vec<Detection>> {
-        match &self.masks {
-            Masks::None => self.search_raster(input, source),
-            Masks::Shared(mask) => self.search_raster(input, &mask.over(source)?),
-            Masks::Each(paths) => {
-                let key = input.name.with_extension("");
-                let by_file_name = || paths.get(Path::new(key.file_name()?));
-                let Some(path) = paths.get(&key).or_else(by_file_name) else {
-                    bail!("the mask folder has no image named {}", key.display());
-                };
-                self.search_raster(input, &Mask::open(path)?.over(source)?)
-            }
-        }
-    }
-
-    fn search_raster(&self, input: &Input, image: &dyn Raster) -> Result<Vec<Detection>> {
-        let detections = match &self.args.score_map {
+    fn search_raster(&self, name: &Path, image: &dyn Raster) -> Result<Vec<Detection>> {
+        let detections = match self.outputs.path_of(Drawing::ScoreMap, name) {
             None => self.detector.detect(image)?,
-            Some(folder) => {
+            Some(path) => {
                 let (detections, map) = self.detector.detect_with_map(image)?;
-                save(folder, input, "scores.tif", |file| {
-                    render::write_score_map(file, map.view())
-                })?;
+                (self.outputs).save(&path, |file| render::write_score_map(file, map.view()))?;
                 detections
             }
         };
-        if let Some(folder) = &self.args.overlay {
-            let size_px = self.summary().target_size_px;
-            save(folder, input, "overlay.png", |file| {
+        if let Some(path) = self.outputs.path_of(Drawing::Overlay, name) {
+            let size_px = self.detector.summary().target_size_px;
+            self.outputs.save(&path, |file| {
                 render::write_overlay(file, image, &detections, size_px)
             })?;
         }
@@ -155,22 +89,31 @@ impl<'a> Job<'a> {
     }
 }
 
-/// Writes `FOLDER/NAME.SUFFIX`. The name keeps its extension, so `a.png` and `a.jpg` stay apart.
-fn save(
-    folder: &Path,
-    input: &Input,
-    suffix: &str,
-    write: impl FnOnce(&mut StagedFile) -> io::Result<()>,
-) -> Result<()> {
-    let below: PathBuf = input
-        .name
-        .components()
-        .filter(|part| matches!(part, Component::Normal(_)))
-        .collect();
-    let path = folder.join(below).with_added_extension(suffix);
-    let parent = path.parent().unwrap_or(folder);
-    fs::create_dir_all(parent).with_context(|| format!("cannot create {}", parent.display()))?;
-    let mut file = StagedFile::create(&path, IfExists::Replace)?;
-    write(&mut file)?;
-    Ok(file.commit()?)
+/// `page` counts from 1.
+fn of_page(file: &Path, page: usize) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    if page > 1 {
+        name.push(format!("#{page}"));
+    }
+    name.into()
+}
+
+/// Turns a panic, as of a decoder on a malformed file, into that file's failure.
+fn contain_panic(path: &Path, search: impl FnOnce() -> Vec<Result<Found>>) -> Vec<Result<Found>> {
+    catch_unwind(AssertUnwindSafe(search)).unwrap_or_else(|_| {
+        let cause = "a fault in garchkit, as printed above";
+        vec![Err(anyhow!("{}: {cause}", path.display()))]
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_on_a_worker_thread_is_one_files_failure() {
+        let search = || rayon::join(Vec::new, || panic!("in a tile")).0;
+        let results = contain_panic(Path::new("a.png"), search);
+        assert!(matches!(&results[..], [Err(error)] if error.to_string().starts_with("a.png: ")));
+    }
 }

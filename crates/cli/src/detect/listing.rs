@@ -1,7 +1,6 @@
 //! Detections as CSV or JSON, written as the images are searched.
 
 use std::io::Write;
-use std::path::Path;
 
 use anyhow::Result;
 use garchkit_anomaly::{Detection, Summary};
@@ -77,8 +76,8 @@ impl<'a> Listing<'a> {
         Ok(Self::Csv(Box::new(csv)))
     }
 
-    pub fn add(&mut self, name: &Path, found: &Found) -> Result<()> {
-        let name = name.to_string_lossy();
+    pub fn add(&mut self, found: &Found) -> Result<()> {
+        let name = found.name.to_string_lossy();
         let mut rows = found.rows.iter().map(Row::new);
         match self {
             Self::Csv(csv) => {

@@ -1,23 +1,26 @@
 //! `garchkit detect`: finds targets in sonar images and defects on surfaces.
 
 mod args;
+mod inputs;
 mod job;
 mod listing;
+mod outputs;
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use garchkit_anomaly::Detector;
-use garchkit_imagery::{LabelledFolder, has_input_extension};
-use garchkit_output::{IfExists, StagedFile};
+use garchkit_imagery::LabelledFolder;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::console;
 pub use args::Args;
-use job::{Input, Job};
+use inputs::{Input, Masks};
+use job::Job;
 use listing::Listing;
+use outputs::Outputs;
 
 pub fn run(args: Args) -> Result<()> {
     let threads = args.threads.map_or(0, usize::from);
@@ -29,37 +32,35 @@ pub fn run(args: Args) -> Result<()> {
 
 fn detect(args: &Args) -> Result<()> {
     args.options().validate()?;
-    let inputs = job::list_inputs(&args.images)?;
-    let mut file = None;
-    if let Some(path) = args.out_file() {
-        ensure!(
-            !has_input_extension(path),
-            "--out takes a .csv or .json file, not the image {}",
-            path.display()
-        );
-        file = Some(StagedFile::create(path, IfExists::Replace)?);
-    }
-    let job = Job::new(args, prepare_detector(args)?)?;
-
-    let failures = match &mut file {
-        Some(file) => search_all(&job, &inputs, args.writes_json(), file)?,
-        None => search_all(
-            &job,
-            &inputs,
-            args.writes_json(),
-            &mut BufWriter::new(io::stdout()),
-        )?,
+    let (inputs, unlisted_folders) = inputs::list(&args.images)?;
+    let masks = Masks::open(args.mask.as_deref())?;
+    let outputs = Outputs::new(args, &inputs, &masks)?;
+    let mut file = outputs.start_listing()?;
+    let job = Job {
+        detector: prepare_detector(args)?,
+        channel_pair: args.channel_pair_index(),
+        masks,
+        outputs,
     };
+
+    let out: &mut dyn Write = match &mut file {
+        Some(file) => file,
+        None => &mut BufWriter::new(io::stdout()),
+    };
+    let Tally { images, failures } = search_all(&job, &inputs, args.writes_json(), out)?;
     // With nothing to show, an earlier output is worth more than an empty one.
-    if let Some(file) = file.filter(|_| failures < inputs.len()) {
+    if let Some(file) = file.filter(|_| images > 0) {
         file.commit()?;
     }
-    if failures > 0 {
-        bail!(
-            "{failures} of {} file(s) could not be searched",
-            inputs.len()
-        );
-    }
+    let total = images + failures;
+    ensure!(
+        failures == 0,
+        "{failures} of {total} image(s) could not be searched"
+    );
+    ensure!(
+        unlisted_folders == 0,
+        "{unlisted_folders} folder(s) could not be listed"
+    );
     Ok(())
 }
 
@@ -67,7 +68,7 @@ fn prepare_detector(args: &Args) -> Result<Detector> {
     let Some(folder) = &args.examples else {
         return Ok(Detector::new(&args.options())?);
     };
-    let labelled = LabelledFolder::open(folder, args.channel_pair_index())?;
+    let labelled = LabelledFolder::open(folder, args.channel_pair_index(), &args.ignore_class)?;
     for warning in &labelled.warnings {
         console::warn(warning);
     }
@@ -84,22 +85,28 @@ fn prepare_detector(args: &Args) -> Result<Detector> {
     Ok(detector)
 }
 
-/// Lists the detections of every input, in order, and returns how many inputs failed.
-fn search_all(job: &Job, inputs: &[Input], is_json: bool, out: &mut dyn Write) -> Result<usize> {
+/// How many images were searched, and how many could not be.
+struct Tally {
+    images: usize,
+    failures: usize,
+}
+
+/// Lists the detections of every input, in order.
+fn search_all(job: &Job, inputs: &[Input], is_json: bool, out: &mut dyn Write) -> Result<Tally> {
     let progress = ProgressBar::new(inputs.len() as u64);
-    let mut listing = Listing::new(out, is_json, &job.summary())?;
-    let (mut failures, mut detections) = (0, 0);
+    let mut listing = Listing::new(out, is_json, &job.detector.summary())?;
+    let (mut images, mut failures, mut detections) = (0, 0, 0);
     for batch in batches(inputs) {
         let results: Vec<_> = batch.par_iter().map(|input| job.search(input)).collect();
-        for (input, result) in batch.iter().zip(results) {
+        for result in results.into_iter().flatten() {
             match result {
                 Ok(found) => {
                     for warning in &found.warnings {
-                        let path = input.path.display();
-                        progress.suspend(|| console::warn(format_args!("{path}: {warning}")));
+                        progress.suspend(|| console::warn(warning));
                     }
+                    images += 1;
                     detections += found.rows.len();
-                    listing.add(&input.name, &found)?;
+                    listing.add(&found)?;
                 }
                 Err(error) => {
                     progress.suspend(|| console::complain(error));
@@ -111,13 +118,12 @@ fn search_all(job: &Job, inputs: &[Input], is_json: bool, out: &mut dyn Write) -
     }
     listing.finish()?;
     progress.finish_and_clear();
-    if failures < inputs.len() {
-        let images = inputs.len() - failures;
+    if images > 0 {
         console::note(format_args!(
             "{detections} detection(s) in {images} image(s)"
         ));
     }
-    Ok(failures)
+    Ok(Tally { images, failures })
 }
 
 /// Small files share the threads. A large one has them to itself, and so does its memory.

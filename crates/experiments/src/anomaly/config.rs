@@ -14,6 +14,8 @@ use crate::statistics::Bootstrap;
 pub struct Config {
     pub(super) corpus: Option<PathBuf>,
     pub(super) simulation: Option<Simulation>,
+    /// Not the same when absent as when empty: see `folder::Plan::new`.
+    pub(super) ignore_classes: Option<Vec<u32>>,
     pub(super) methods: Vec<Method>,
     pub(super) without_examples: bool,
     pub(super) target_size_px: Option<f64>,
@@ -31,6 +33,7 @@ impl Default for Config {
         Self {
             corpus: None,
             simulation: None,
+            ignore_classes: None,
             methods: Method::ALL.to_vec(),
             without_examples: true,
             target_size_px: None,
@@ -95,6 +98,9 @@ impl Config {
             if len == 0 {
                 return Err(source.invalid(key, "the list is empty"));
             }
+        }
+        if self.simulation.is_some() && self.ignore_classes.is_some() {
+            return Err(source.invalid("ignore_classes", "a simulation has no classes"));
         }
         for &rate in &self.false_alarms_per_image {
             source.check_range("false_alarms_per_image", rate, 0.0..=1000.0)?;

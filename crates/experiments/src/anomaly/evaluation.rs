@@ -102,7 +102,7 @@ impl<R: Raster> Set<'_, R> {
             protocol: format!(
                 "{} images with {} targets; {}. A hit lies within {} pixels of a target's box.",
                 scored().count(),
-                targets.filter(|target| !target.is_sliver).count(),
+                targets.filter(|target| !target.is_ignored).count(),
                 self.division,
                 config.pad_px
             ),

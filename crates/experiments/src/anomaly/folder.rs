@@ -12,6 +12,9 @@ use super::{Config, RESULTS_VERSION, Results};
 use crate::results::Run;
 use crate::source::Source;
 
+/// garchkit 0.1.0 ignored this class, and its experiment files have no key that says so.
+const ONCE_IGNORED_CLASS: u32 = 9;
+
 pub struct Plan {
     folder: PathBuf,
     labelled: LabelledFolder,
@@ -33,7 +36,15 @@ impl fmt::Display for Plan {
 
 impl Plan {
     pub(super) fn new(config: &Config, folder: &Path, source: &Source) -> Result<Self> {
-        let labelled = LabelledFolder::open(folder, 0)?;
+        let ignored = config.ignore_classes.as_deref().unwrap_or_default();
+        let mut labelled = LabelledFolder::open(folder, 0, ignored)?;
+        if config.ignore_classes.is_none() && labelled.classes.contains(&ONCE_IGNORED_CLASS) {
+            labelled.warnings.push(format!(
+                "boxes of class {ONCE_IGNORED_CLASS} count as targets, though garchkit 0.1.0 \
+                 ignored them: set `ignore_classes = [{ONCE_IGNORED_CLASS}]` for its results, \
+                 or `ignore_classes = []` if they are targets"
+            ));
+        }
         let groups: Vec<String> = match &config.group_column {
             Some(column) => read_groups(&folder.join("manifest.csv"), column, &labelled.names)
                 .map_err(|error| source.invalid("group_column", format!("{error:#}")))?,
@@ -59,23 +70,31 @@ impl Plan {
                 .iter()
                 .flat_map(|&index| &labelled.examples[index].targets);
             ensure!(
-                targets.any(|target| !target.is_sliver),
+                targets.any(|target| !target.is_ignored),
                 "{}: without {}, no target is left to learn from",
                 folder.display(),
                 split.name
             );
         }
         let count = splits.len();
+        let mut division = match &config.group_column {
+            Some(column) => format!(
+                "each of the {count} values of the manifest's \"{column}\" is scored with the rest as examples"
+            ),
+            None => format!(
+                "images are dealt in turn into {count} folds, each scored with the rest as examples"
+            ),
+        };
+        for class in labelled
+            .classes
+            .iter()
+            .filter(|class| ignored.contains(class))
+        {
+            division += &format!("; boxes of class {class} are ignored");
+        }
         Ok(Self {
             folder: folder.to_owned(),
-            division: match &config.group_column {
-                Some(column) => format!(
-                    "each of the {count} values of the manifest's \"{column}\" is scored with the rest as examples"
-                ),
-                None => format!(
-                    "images are dealt in turn into {count} folds, each scored with the rest as examples"
-                ),
-            },
+            division,
             labelled,
             splits,
         })

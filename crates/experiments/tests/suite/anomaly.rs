@@ -51,8 +51,8 @@ fn a_simulation_draws_its_figures_and_shows_the_gain_of_garch() {
     );
 }
 
-#[test]
-fn a_folder_is_cross_validated_by_its_manifest() {
+/// Six images of four targets each. Those of the first have class 9.
+fn labelled_project() -> Project {
     let project = Project::new(0);
     let clutter = FieldModel::isotropic(0.5, 0.05, 0.2, &Lag::AXIAL).unwrap();
     let scenery = Scenery::new(clutter, 64, 12.0).unwrap();
@@ -62,7 +62,8 @@ fn a_folder_is_cross_validated_by_its_manifest() {
         let mut png = Cursor::new(Vec::new());
         write_overlay(&mut png, &example.image, &[], 7.0).unwrap();
         project.write(&format!("set/images/{index}.png"), png.into_inner());
-        let label = |(x, y): (f64, f64)| format!("0 {} {} 0.11 0.11\n", x / 64.0, y / 64.0);
+        let class = if index == 0 { 9 } else { 0 };
+        let label = |(x, y): (f64, f64)| format!("{class} {} {} 0.11 0.11\n", x / 64.0, y / 64.0);
         let labels: String = example
             .targets
             .iter()
@@ -72,7 +73,12 @@ fn a_folder_is_cross_validated_by_its_manifest() {
         manifest += &format!("{index}.png,{}\n", index / 3);
     }
     project.write("set/manifest.csv", manifest);
+    project
+}
 
+#[test]
+fn a_folder_is_cross_validated_by_its_manifest() {
+    let project = labelled_project();
     project.write(
         "x.toml",
         "kind = 'anomaly'\nmethods = ['default']\ngroup_column = 'dive'",
@@ -84,6 +90,33 @@ fn a_folder_is_cross_validated_by_its_manifest() {
     project.write("x.toml", "kind = 'anomaly'\ngroup_column = 'day'");
     let output = project.fail(&["run", "x.toml", "--corpus", "set"]);
     assert_holds(&output.stderr, &["no column `day`; it has image, dive"]);
+}
+
+#[test]
+fn a_class_is_ignored_only_if_the_file_says_so() {
+    let project = labelled_project();
+    for (key, protocol, warns) in [
+        ("", "24 targets", true),
+        ("ignore_classes = []", "24 targets", false),
+        ("ignore_classes = [9]", "20 targets", false),
+    ] {
+        let text = format!("version = 1\nkind = 'anomaly'\nmethods = ['cfar']\n{key}");
+        project.write("x.toml", text);
+        let output = project.succeed(&["run", "x.toml", "--corpus", "set"]);
+        assert_holds(&output.stdout, &[protocol]);
+        assert_eq!(output.stderr.contains("ignore_classes = [9]"), warns);
+    }
+
+    // The manifests of garchkit 0.1.0 lack the key.
+    let path = "results/x/manifest.json";
+    let mut manifest: serde_json::Value = serde_json::from_str(&project.read(path)).unwrap();
+    let settings = manifest["config"].as_object_mut().unwrap();
+    assert!(settings.remove("ignore_classes").is_some());
+    project.write(path, manifest.to_string());
+    assert_holds(
+        &project.succeed(&["report", "results/x"]).stdout,
+        &["20 targets"],
+    );
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! The byte layout of an XTF file: a header that describes the channels, then packets.
 
+use std::collections::BTreeSet;
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 
-use super::Side;
+use super::sample::Encoding;
 use crate::Problem;
 
 const FILE_MAGIC: u8 = 0x7B;
@@ -16,6 +18,32 @@ const PACKET_START_BYTES: usize = 14;
 const PING_HEADER_BYTES: usize = 256;
 const TRACE_HEADER_BYTES: usize = 64;
 const MAX_TRACE_SAMPLES: usize = 1 << 17;
+/// A larger `Weight` is damage: it would take samples out of the range of `f32`.
+const MAX_WEIGHT: u16 = 64;
+/// Half the usual speed of sound: metres of range for each second of an echo's travel.
+const DEFAULT_RANGE_M_PER_S: f32 = 750.0;
+
+/// A side of the sonar.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// The left half of the waterfall.
+    Port,
+    /// The right half.
+    Starboard,
+}
+
+impl Side {
+    /// Port, then starboard.
+    pub const BOTH: [Self; 2] = [Self::Port, Self::Starboard];
+
+    /// `port` or `starboard`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Port => "port",
+            Self::Starboard => "starboard",
+        }
+    }
+}
 
 fn invalid(reason: impl Into<String>) -> Problem {
     Problem::Xtf(reason.into())
@@ -42,39 +70,11 @@ pub(super) fn read_at(
     file.read_exact(bytes)
 }
 
-/// How a sample is stored.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Encoding {
-    U8,
-    U16,
-    U32,
-    F32,
-}
-
-impl Encoding {
-    pub(super) fn bytes(self) -> usize {
-        match self {
-            Self::U8 => 1,
-            Self::U16 => 2,
-            Self::U32 | Self::F32 => 4,
-        }
-    }
-
-    pub(super) fn decode(self, bytes: &[u8]) -> Vec<f32> {
-        let samples = bytes.chunks_exact(self.bytes());
-        match self {
-            Self::U8 => samples.map(|sample| sample[0].into()).collect(),
-            Self::U16 => samples.map(|sample| u16_at(sample, 0).into()).collect(),
-            Self::U32 => samples.map(|sample| u32_at(sample, 0) as f32).collect(),
-            Self::F32 => samples.map(|sample| f32_at(sample, 0)).collect(),
-        }
-    }
-}
-
 /// A channel, as the file header describes it.
 struct Channel {
     side: Option<Side>,
     is_ground_range: bool,
+    is_unipolar: bool,
     sample_bytes: u16,
     sample_format: u8,
     /// Old files give the number of samples here and not with each ping.
@@ -90,6 +90,7 @@ impl Channel {
                 _ => None,
             },
             is_ground_range: u16_at(info, 2) == GROUND_RANGE,
+            is_unipolar: u16_at(info, 4) != 0,
             sample_bytes: u16_at(info, 6),
             sample_format: info[74],
             default_samples: u32_at(info, 8),
@@ -99,10 +100,10 @@ impl Channel {
     fn encoding(&self) -> Result<Encoding, Problem> {
         match (self.sample_bytes, self.sample_format) {
             (4, 1) => Err(invalid("IBM floating-point samples are not supported")),
-            (4, 5) => Ok(Encoding::F32),
-            (4, _) => Ok(Encoding::U32),
-            (2, _) => Ok(Encoding::U16),
-            (1, _) => Ok(Encoding::U8),
+            (4, 5) => Ok(Encoding::Float),
+            (4, _) => Ok(Encoding::DoubleWord),
+            (2, _) => Ok(Encoding::Word),
+            (1, _) => Ok(Encoding::Byte),
             (bytes, _) => Err(invalid(format!(
                 "samples of {bytes} bytes are not supported"
             ))),
@@ -116,9 +117,22 @@ pub(super) struct Trace {
     pub offset: u64,
     pub samples: usize,
     pub encoding: Encoding,
-    /// The range of the last sample: slant range, unless the recorder has corrected it.
-    pub range_m: f32,
+    /// The samples stand for their value times 2 to the power of minus this.
+    pub weight: i16,
+    /// The range at which the samples start: slant range, unless the recorder has corrected it.
+    pub start_m: f32,
+    /// The range that they span. It is not positive if the file does not say.
+    pub span_m: f32,
     pub has_water_column: bool,
+    /// Whether the file header says that samples have no sign.
+    pub is_unipolar: bool,
+}
+
+impl Trace {
+    pub fn metres_per_sample(&self) -> Option<f64> {
+        (self.span_m.is_normal() && self.span_m > 0.0)
+            .then(|| f64::from(self.span_m) / self.samples as f64)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -170,8 +184,10 @@ pub(super) fn index(file: &mut (impl Read + Seek), channel_pair: usize) -> Resul
             continue;
         };
         if kind == SONAR_PACKET {
-            let ping = read_ping(file, offset, packet_bytes, &channels, wanted)?;
-            add_ping(&mut pings, ping);
+            match read_ping(file, offset..offset + packet_bytes, &channels, wanted)? {
+                Some(ping) => add_ping(&mut pings, ping),
+                None => _ = first_damage.get_or_insert(offset),
+            }
         }
         offset += packet_bytes;
     }
@@ -180,19 +196,24 @@ pub(super) fn index(file: &mut (impl Read + Seek), channel_pair: usize) -> Resul
     }
     if let Some(offset) = first_damage {
         warnings.push(format!(
-"the file is cut short or damaged at byte {offset} of {file_bytes}; using its {} whole pings",
-pings.len()
-));
+            "the file is cut short or damaged at byte {offset} of {file_bytes}; \
+             using its {} whole pings",
+            pings.len()
+        ));
     }
     Ok(Index { pings, warnings })
 }
 
-/// Appends a ping, or joins it to the last where a recorder gave each side its own packet.
+/// Appends a ping, or joins it to its other half where a recorder gave each side its own packet.
 fn add_ping(pings: &mut Vec<Ping>, ping: Ping) {
-    match (pings.last_mut(), ping.traces) {
+    /// How many pings one side's packets may lag behind the other's.
+    const MAX_LAG: usize = 64;
+    let mut recent = pings.iter_mut().rev().take(MAX_LAG);
+    let namesake = recent.find(|earlier| earlier.number == ping.number);
+    match (namesake.map(|earlier| &mut earlier.traces), ping.traces) {
         (_, [None, None]) => {}
-        (Some(last), [None, Some(_)]) if last.number == ping.number && last.traces[1].is_none() => {
-            last.traces[1] = ping.traces[1];
+        (Some([gap @ None, _]), [half, None]) | (Some([_, gap @ None]), [None, half]) => {
+            *gap = half
         }
         _ => pings.push(ping),
     }
@@ -270,67 +291,146 @@ fn find_packet(
     Ok(file_bytes)
 }
 
+/// How to tell which channel a trace belongs to.
+#[derive(Clone, Copy)]
+enum Naming {
+    ChannelNumber,
+    /// For recorders that leave the numbers at zero, or count from one.
+    PlaceInPacket,
+}
+
+/// `None` if the packet is damaged.
 fn read_ping(
     file: &mut (impl Read + Seek),
-    packet_offset: u64,
-    packet_bytes: u64,
+    packet: Range<u64>,
     channels: &[Channel],
     wanted: [Option<usize>; 2],
-) -> Result<Ping, Problem> {
-    let flaw = |what: &str| invalid(format!("the ping at byte {packet_offset} {what}"));
-    let mut used_bytes = 0;
-    let mut claim = |bytes: u64| {
-        let offset = packet_offset + used_bytes;
-        used_bytes += bytes;
-        (used_bytes <= packet_bytes)
-            .then_some(offset)
-            .ok_or_else(|| flaw("is longer than its packet"))
-    };
-
+) -> Result<Option<Ping>, Problem> {
+    let body = packet.start + PING_HEADER_BYTES as u64..packet.end;
+    if body.start > body.end {
+        return Ok(None);
+    }
     let mut header = [0; PING_HEADER_BYTES];
-    read_at(file, claim(PING_HEADER_BYTES as u64)?, &mut header)?;
-    let mut ping = Ping {
+    read_at(file, packet.start, &mut header)?;
+    let count = usize::from(u16_at(&header, 4));
+    let mut slots = find_traces(file, body.clone(), count, channels, Naming::ChannelNumber)?;
+    if slots.is_none() && count == channels.len() {
+        slots = find_traces(file, body, count, channels, Naming::PlaceInPacket)?;
+    }
+    let Some(slots) = slots else {
+        return Ok(None);
+    };
+    // `SoundVelocity` is halved by some recorders, and not by others.
+    let range_m_per_s = match f32_at(&header, 32) {
+        halved @ 600.0..900.0 => halved,
+        whole @ 1200.0..1800.0 => whole / 2.0,
+        _ => DEFAULT_RANGE_M_PER_S,
+    };
+    let mut traces = [None; 2];
+    for slot in slots.iter().filter(|slot| slot.samples > 0) {
+        let Some(side) = wanted.iter().position(|&index| index == Some(slot.channel)) else {
+            continue;
+        };
+        let trace = slot.trace(&channels[slot.channel], range_m_per_s)?;
+        if trace.weight.unsigned_abs() > MAX_WEIGHT {
+            return Ok(None);
+        }
+        traces[side] = Some(trace);
+    }
+    Ok(Some(Ping {
         number: u32_at(&header, 28),
         altitude_m: f32_at(&header, 196),
-        traces: [None; 2],
-    };
-    let trace_count = usize::from(u16_at(&header, 4));
-    for position in 0..trace_count {
+        traces,
+    }))
+}
+
+/// `None` unless the traces name different channels, and fit into the packet's `body`.
+fn find_traces(
+    file: &mut (impl Read + Seek),
+    body: Range<u64>,
+    count: usize,
+    channels: &[Channel],
+    naming: Naming,
+) -> Result<Option<Vec<Slot>>, Problem> {
+    let (mut slots, mut named) = (Vec::new(), BTreeSet::new());
+    let mut next = body.start;
+    for place in 0..count {
+        let offset = next + TRACE_HEADER_BYTES as u64;
+        if offset > body.end {
+            return Ok(None);
+        }
         let mut header = [0; TRACE_HEADER_BYTES];
-        read_at(file, claim(TRACE_HEADER_BYTES as u64)?, &mut header)?;
-        // A packet that holds every channel holds them in order, however they are numbered.
-        let index = if trace_count == channels.len() {
-            position
-        } else {
-            usize::from(u16_at(&header, 0))
+        read_at(file, next, &mut header)?;
+        let index = match naming {
+            Naming::ChannelNumber => usize::from(u16_at(&header, 0)),
+            Naming::PlaceInPacket => place,
         };
-        let channel = channels
-            .get(index)
-            .ok_or_else(|| flaw("names a channel that the header lacks"))?;
+        let Some(channel) = channels.get(index).filter(|_| named.insert(index)) else {
+            return Ok(None);
+        };
         let samples = match u32_at(&header, 42) {
             0 => channel.default_samples,
             samples => samples,
         };
-        let offset = claim(u64::from(samples) * u64::from(channel.sample_bytes))?;
-        if let Some(side) = wanted.iter().position(|&wanted| wanted == Some(index))
-            && samples > 0
-        {
-            if samples as usize > MAX_TRACE_SAMPLES {
-                return Err(flaw(&format!(
-                    "is over the limit of {MAX_TRACE_SAMPLES} samples a side"
-                )));
-            }
-            ping.traces[side] = Some(Trace {
-                offset,
-                samples: samples as usize,
-                encoding: channel.encoding()?,
-                range_m: match (f32_at(&header, 4), f32_at(&header, 8)) {
-                    (_, ground_m) if channel.is_ground_range && ground_m > 0.0 => ground_m,
-                    (slant_m, _) => slant_m,
-                },
-                has_water_column: !channel.is_ground_range,
-            });
-        }
+        next = offset + u64::from(samples) * u64::from(channel.sample_bytes);
+        slots.push(Slot {
+            channel: index,
+            header,
+            offset,
+            samples: samples as usize,
+        });
     }
-    Ok(ping)
+    Ok((next <= body.end).then_some(slots))
+}
+
+/// One channel's part of a packet.
+struct Slot {
+    channel: usize,
+    header: [u8; TRACE_HEADER_BYTES],
+    /// Of the samples.
+    offset: u64,
+    samples: usize,
+}
+
+impl Slot {
+    fn trace(&self, channel: &Channel, range_m_per_s: f32) -> Result<Trace, Problem> {
+        if self.samples > MAX_TRACE_SAMPLES {
+            return Err(invalid(format!(
+                "the echo at byte {} is over the limit of {MAX_TRACE_SAMPLES} samples a side",
+                self.offset
+            )));
+        }
+        let [slant_m, ground_m, delay_s, duration_s] =
+            [4, 8, 12, 16].map(|at| f32_at(&self.header, at));
+        let (start_m, span_m) = match channel.is_ground_range {
+            true if ground_m > 0.0 => (0.0, ground_m),
+            true => (0.0, slant_m),
+            false => slant_window(slant_m, delay_s * range_m_per_s, duration_s * range_m_per_s),
+        };
+        Ok(Trace {
+            offset: self.offset,
+            samples: self.samples,
+            encoding: channel.encoding()?,
+            weight: u16_at(&self.header, 58).cast_signed(),
+            start_m,
+            span_m,
+            has_water_column: !channel.is_ground_range,
+            is_unipolar: channel.is_unipolar,
+        })
+    }
+}
+
+/// The range at which recording started, and the range that it spans.
+///
+/// The format leaves open whether `SlantRange` includes the delay. `TimeDuration` tells; without
+/// it, `SlantRange` is taken for the range of the last sample.
+fn slant_window(slant_m: f32, delay_m: f32, duration_m: f32) -> (f32, f32) {
+    if !(delay_m.is_finite() && delay_m > 0.0) {
+        return (0.0, slant_m);
+    }
+    let includes_delay = slant_m > delay_m && slant_m - duration_m > delay_m / 2.0;
+    (
+        delay_m,
+        slant_m - if includes_delay { delay_m } else { 0.0 },
+    )
 }

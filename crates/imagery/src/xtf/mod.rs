@@ -1,40 +1,24 @@
 //! Side-scan sonar files in the eXtended Triton Format (XTF).
 
 mod format;
+mod sample;
 mod seabed;
 
 use std::io::{self, Read, Seek};
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use garchkit_anomaly::Raster;
 
 use crate::Problem;
+pub use format::Side;
 use format::{Ping, Trace};
+use seabed::{Altitude, Vote};
 
 /// Rows are padded to the longest echo. This keeps the waterfall in proportion to the file.
 const MAX_ECHO_LENGTH_RATIO: u64 = 32;
-
-/// A side of the sonar.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    /// The left half of the waterfall.
-    Port,
-    /// The right half.
-    Starboard,
-}
-
-impl Side {
-    /// Port, then starboard.
-    pub const BOTH: [Self; 2] = [Self::Port, Self::Starboard];
-
-    /// `port` or `starboard`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Port => "port",
-            Self::Starboard => "starboard",
-        }
-    }
-}
+/// So many pings, evenly spread, are asked how the samples are stored.
+const POLLED_PINGS: usize = 256;
 
 /// Where a pixel of the waterfall lies in the survey.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -50,7 +34,7 @@ pub struct Position {
 /// A swath, seen as a waterfall: a row for each ping, port on the left, the track in the middle.
 ///
 /// The water column is masked. Samples stay in the file until a row is read, so memory grows by
-/// about 100 bytes a ping.
+/// about 120 bytes a ping.
 #[derive(Debug)]
 pub struct Swath<R> {
     file: Mutex<R>,
@@ -58,6 +42,8 @@ pub struct Swath<R> {
     /// The length of the longest echo: half the waterfall's width.
     side_samples: usize,
     port_is_far_first: bool,
+    /// For each side, whether its samples have a sign.
+    is_bipolar: [bool; 2],
     /// For each side and ping, the first sample past the water column.
     seabed: [Vec<usize>; 2],
     warnings: Vec<String>,
@@ -82,11 +68,21 @@ impl<R: Read + Seek> Swath<R> {
             side_samples,
             file: Mutex::new(file),
             pings,
-            port_is_far_first: true,
+            port_is_far_first: false,
+            is_bipolar: [false; 2],
             seabed: Default::default(),
             warnings,
         };
-        swath.port_is_far_first = swath.port_mirrors_starboard()?;
+        swath.is_bipolar = [
+            swath.poll_sign(Side::Port)?,
+            swath.poll_sign(Side::Starboard)?,
+        ];
+        swath.port_is_far_first = swath.poll_port_direction()?.unwrap_or_else(|| {
+            let warning = "nothing shows which end of port's echoes is near; \
+                           they are taken to run from far to near, as is usual";
+            swath.warnings.push(warning.into());
+            true
+        });
         swath.seabed = [swath.track(Side::Port)?, swath.track(Side::Starboard)?];
         Ok(swath)
     }
@@ -96,7 +92,7 @@ impl<R: Read + Seek> Swath<R> {
         &self.warnings
     }
 
-    /// One side's samples of the ping in `row`, from near to far, water column included.
+    /// One side's amplitudes of the ping in `row`, from near to far, water column included.
     /// Empty if there is no such ping or it lacks that side.
     pub fn echo(&self, row: usize, side: Side) -> io::Result<Vec<f32>> {
         let Some(trace) = self.trace(row, side) else {
@@ -114,10 +110,9 @@ impl<R: Read + Seek> Swath<R> {
         } else {
             Side::Starboard
         };
-        let range_m = self
-            .trace(row, side)
-            .filter(|trace| trace.range_m.is_normal() && trace.range_m > 0.0)
-            .map(|trace| from_track.abs() * f64::from(trace.range_m) / trace.samples as f64);
+        let range_m = self.trace(row, side).and_then(|trace| {
+            Some(f64::from(trace.start_m) + from_track.abs() * trace.metres_per_sample()?)
+        });
         Position {
             ping: self.pings[row].number,
             side,
@@ -129,57 +124,91 @@ impl<R: Read + Seek> Swath<R> {
         self.pings.get(row)?.traces[side as usize]
     }
 
-    /// Reads the samples that lie `range` from the track, from near to far.
-    fn samples(
-        &self,
-        trace: Trace,
-        side: Side,
-        range: std::ops::Range<usize>,
-    ) -> io::Result<Vec<f32>> {
+    /// Reads the amplitudes that lie `range` from the track, from near to far.
+    fn samples(&self, trace: Trace, side: Side, range: Range<usize>) -> io::Result<Vec<f32>> {
         let is_far_first = side == Side::Port && self.port_is_far_first;
-        let first = if is_far_first {
-            trace.samples - range.end
-        } else {
-            range.start
+        let stored = match is_far_first {
+            true => trace.samples - range.end..trace.samples - range.start,
+            false => range,
         };
-        let offset = trace.offset + (first * trace.encoding.bytes()) as u64;
-        let mut bytes = vec![0; range.len() * trace.encoding.bytes()];
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        format::read_at(&mut *file, offset, &mut bytes)?;
-        drop(file);
-        let mut samples = trace.encoding.decode(&bytes);
+        let is_bipolar = self.is_bipolar[side as usize];
+        let mut samples = trace
+            .encoding
+            .decode(&self.bytes(trace, stored)?, is_bipolar);
+        let gain = 0.5_f32.powi(trace.weight.into());
+        for sample in &mut samples {
+            *sample = gain * if is_bipolar { sample.abs() } else { *sample };
+        }
         if is_far_first {
             samples.reverse();
         }
         Ok(samples)
     }
 
-    /// Most recorders store port from far to near, but no field says so; the two sides' likeness does.
-    fn port_mirrors_starboard(&self) -> io::Result<bool> {
-        let mut evidence = 0.0;
-        for row in (0..self.pings.len()).step_by(self.pings.len().div_ceil(256)) {
-            let mut stored_port = self.echo(row, Side::Port)?;
-            if self.port_is_far_first {
-                stored_port.reverse();
-            }
-            evidence += seabed::mirror_evidence(&stored_port, &self.echo(row, Side::Starboard)?);
+    fn bytes(&self, trace: Trace, samples: Range<usize>) -> io::Result<Vec<u8>> {
+        let offset = trace.offset + (samples.start * trace.encoding.bytes()) as u64;
+        let mut bytes = vec![0; samples.len() * trace.encoding.bytes()];
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        format::read_at(&mut *file, offset, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Some rows that have this side, and their traces.
+    fn polled(&self, side: Side) -> Vec<(usize, Trace)> {
+        let traces = (0..self.pings.len()).filter_map(|row| Some((row, self.trace(row, side)?)));
+        let step = traces.clone().count().div_ceil(POLLED_PINGS);
+        traces.step_by(step.max(1)).collect()
+    }
+
+    fn poll_sign(&self, side: Side) -> io::Result<bool> {
+        let polled = self.polled(side);
+        let mut votes = 0;
+        for &(_, trace) in polled.iter().filter(|(_, trace)| !trace.is_unipolar) {
+            let bytes = self.bytes(trace, 0..trace.samples)?;
+            votes += usize::from(trace.encoding.looks_bipolar(&bytes));
         }
-        Ok(evidence >= 0.0)
+        Ok(2 * votes > polled.len())
+    }
+
+    /// Most recorders store port from far to near, but no field says so. Its likeness to starboard
+    /// does, or else the water column. Port must still be read as it is stored.
+    fn poll_port_direction(&self) -> io::Result<Vote> {
+        let (mut by_likeness, mut by_water) = (Vec::new(), Vec::new());
+        for (row, trace) in self.polled(Side::Port) {
+            let stored = self.echo(row, Side::Port)?;
+            let starboard = self.echo(row, Side::Starboard)?;
+            by_likeness.push(seabed::vote_by_likeness(&stored, &starboard));
+            if trace.has_water_column {
+                by_water.push(seabed::vote_by_water(&stored, self.altitude(row, trace)));
+            }
+        }
+        if by_likeness.is_empty() {
+            return Ok(Some(true));
+        }
+        Ok(seabed::consensus(&by_likeness).or_else(|| seabed::consensus(&by_water)))
+    }
+
+    /// The recorded altitude, if it is within the trace's reach.
+    fn altitude(&self, row: usize, trace: Trace) -> Option<Altitude> {
+        let altitude_m = self.pings[row].altitude_m;
+        let sample_m = trace.metres_per_sample()?;
+        (altitude_m > 0.0 && altitude_m < trace.start_m + trace.span_m).then(|| Altitude {
+            samples: f64::from(altitude_m) / sample_m,
+            delay: f64::from(trace.start_m) / sample_m,
+        })
     }
 
     fn track(&self, side: Side) -> io::Result<Vec<usize>> {
-        let first_return = |(row, ping): (usize, &Ping)| {
+        let first_return = |row: usize| {
             let Some(trace) = self.trace(row, side).filter(|trace| trace.has_water_column) else {
                 return Ok(0);
             };
-            let altitude = ping.altitude_m / trace.range_m;
-            let altitude =
-                (altitude > 0.0 && altitude < 1.0).then_some(altitude * trace.samples as f32);
+            let altitude = self.altitude(row, trace);
             // The margin covers the ragged edge that the median smooths over.
             let margin = trace.samples / 128;
             Ok(seabed::first_return(&self.echo(row, side)?, altitude) + margin)
         };
-        let track: io::Result<Vec<_>> = self.pings.iter().enumerate().map(first_return).collect();
+        let track: io::Result<Vec<_>> = (0..self.pings.len()).map(first_return).collect();
         Ok(seabed::smooth(&track?))
     }
 }

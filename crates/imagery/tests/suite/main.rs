@@ -1,7 +1,9 @@
 //! The readers, on files as users bring them.
 
+mod folders;
 mod labels;
 mod pictures;
+mod tiffs;
 mod xtf;
 
 use garchkit_anomaly::Raster;

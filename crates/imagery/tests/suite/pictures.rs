@@ -2,9 +2,12 @@ use std::fs;
 use std::path::Path;
 
 use garchkit_imagery::{Mask, Picture, Problem};
-use image::{DynamicImage, GrayImage, Luma, Rgb, RgbImage, Rgba, RgbaImage};
+use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
+use image::metadata::Orientation;
+use image::{DynamicImage, GrayImage, ImageEncoder, Luma, Rgb, RgbImage, Rgba, RgbaImage};
 use ndarray::{Array2, array};
 use tiff::encoder::{TiffEncoder, colortype::Gray8};
+use tiff::tags::Tag;
 
 use crate::pixels;
 
@@ -88,22 +91,96 @@ fn a_huge_declared_size_or_a_cut_file_is_refused() {
 }
 
 #[test]
-fn a_cut_jpeg_and_further_tiff_pages_draw_a_warning() {
+fn the_missing_part_of_a_cut_jpeg_is_masked() {
     let folder = tempfile::tempdir().unwrap();
-    let grey = GrayImage::from_fn(64, 64, |x, y| Luma([(x * y) as u8]));
-    let [jpeg, tiff] = ["a.jpg", "a.tif"].map(|name| folder.path().join(name));
-    for path in [&jpeg, &tiff] {
-        assert!(saved(&grey.clone().into(), path).warnings().is_empty());
+    let path = folder.path().join("a.jpg");
+    let grey = DynamicImage::from(GrayImage::from_fn(64, 256, |x, y| Luma([(x * y) as u8])));
+    for image in [grey.to_rgb8().into(), grey] {
+        let whole = saved(&image, &path);
+        assert!(whole.warnings().is_empty());
+        let bytes = fs::read(&path).unwrap();
+        fs::write(&path, &bytes[..bytes.len() / 2]).unwrap();
+        let cut = Picture::open(&path).unwrap();
+        assert!(cut.warnings()[0].contains("cut short"));
+        let (whole, cut) = (pixels(&whole), pixels(&cut));
+        assert!((cut.iter().zip(&whole)).all(|(cut, whole)| cut.is_nan() || cut == whole));
+        assert!(cut[(80, 63)].is_finite());
     }
-    let whole = fs::read(&jpeg).unwrap();
-    fs::write(&jpeg, &whole[..whole.len() / 2]).unwrap();
-    assert!(Picture::open(&jpeg).unwrap().warnings()[0].contains("cut short"));
+}
 
-    let mut pages = TiffEncoder::new(fs::File::create(&tiff).unwrap()).unwrap();
-    for _ in 0..2 {
-        pages.write_image::<Gray8>(64, 64, &grey).unwrap();
+#[test]
+fn every_orientation_is_applied_in_every_format_and_to_masks() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    // Whole blocks of one level pass through JPEG to within rounding.
+    let stored = GrayImage::from_fn(24, 16, |x, y| Luma([(30 * (x / 8) + 130 * (y / 8)) as u8]));
+    for code in 1..=8 {
+        fn save(mut encoder: impl ImageEncoder, image: &GrayImage, code: u8) {
+            let directory = [1, 0, 0x12, 1, 3, 0, 1, 0, 0, 0, code, 0, 0, 0, 0, 0, 0, 0];
+            let exif = [&b"II*\0\x08\0\0\0"[..], &directory].concat();
+            encoder.set_exif_metadata(exif).unwrap();
+            image.write_with_encoder(encoder).unwrap();
+        }
+        let create = |name| fs::File::create(path(name)).unwrap();
+        save(PngEncoder::new(create("a.png")), &stored, code);
+        save(
+            JpegEncoder::new_with_quality(create("a.jpg"), 100),
+            &stored,
+            code,
+        );
+        let mut tiff = TiffEncoder::new(create("a.tif")).unwrap();
+        let mut page = tiff.new_image::<Gray8>(24, 16).unwrap();
+        page.encoder()
+            .write_tag(Tag::Orientation, u16::from(code))
+            .unwrap();
+        page.write_data(&stored).unwrap();
+
+        let mut displayed = DynamicImage::from(stored.clone());
+        displayed.apply_orientation(Orientation::from_exif(code).unwrap());
+        let expected = pixels(&Picture::from(displayed));
+        for name in ["a.png", "a.jpg", "a.tif"] {
+            let seen = pixels(&Picture::open(&path(name)).unwrap());
+            assert_eq!(seen.dim(), expected.dim(), "{name}, {code}");
+            assert!(
+                (seen - &expected).iter().all(|error| error.abs() <= 1.0),
+                "{name}, {code}"
+            );
+            let masked = pixels(&Mask::open(&path(name)).unwrap().over(&expected).unwrap());
+            assert_eq!(
+                masked.mapv(f32::is_nan),
+                expected.mapv(|level| level < 100.0)
+            );
+        }
     }
-    assert!(Picture::open(&tiff).unwrap().warnings()[0].contains("only the first"));
+}
+
+#[test]
+fn a_rainbow_gives_its_levels_and_other_palettes_their_luma() {
+    let level = |x: u32, y: u32| ((x * 37 + y * 101) % 256) as f32;
+    let draw = |palette: fn(f32) -> [f32; 3]| {
+        let colour = |x, y| palette(level(x, y) / 255.0).map(|part| (255.0 * part).round() as u8);
+        let image = RgbImage::from_fn(64, 64, |x, y| Rgb(colour(x, y)));
+        (
+            pixels(&Picture::from(DynamicImage::from(image.clone()))),
+            image,
+        )
+    };
+    let (jet, _) = draw(|t| [3.0, 2.0, 1.0].map(|peak| 1.5 - (4.0 * t - peak).abs()));
+    for ((y, x), seen) in jet.indexed_iter() {
+        // Half a level each for the colour's rounding, its cell, the cell's level and the knots.
+        assert!((seen - level(x as u32, y as u32)).abs() <= 2.0);
+    }
+    let hot = |t: f32| [3.0 * t, 3.0 * t - 1.0, 3.0 * t - 2.0];
+    let fire = |t: f32| [1.0, t, 0.0];
+    let ice = |t: f32| [0.0, t, 1.0];
+    let copper = |t: f32| [1.25 * t, 0.78 * t, 0.5 * t];
+    for palette in [hot, fire, ice, copper] {
+        let (seen, image) = draw(palette);
+        for (seen, colour) in seen.iter().zip(image.pixels()) {
+            let [red, green, blue] = colour.0.map(f32::from);
+            assert!((seen - (0.299 * red + 0.587 * green + 0.114 * blue)).abs() < 1e-3);
+        }
+    }
 }
 
 #[test]

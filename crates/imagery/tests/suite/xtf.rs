@@ -24,6 +24,16 @@ struct Recorder {
     altitude_m: f32,
     channels: usize,
     channels_per_packet: usize,
+    starboard_is_first: bool,
+    /// The `ChannelNumber` of each channel.
+    number: fn(usize) -> u8,
+    /// The `Weight` of each ping.
+    weight: fn(usize) -> i16,
+    is_bipolar: bool,
+    /// Samples that pass before recording starts.
+    delay: usize,
+    slant_range_m: f32,
+    records_duration: bool,
 }
 
 const USUAL: Recorder = Recorder {
@@ -33,6 +43,13 @@ const USUAL: Recorder = Recorder {
     altitude_m: 4.0,
     channels: 2,
     channels_per_packet: 2,
+    starboard_is_first: false,
+    number: |channel| channel as u8,
+    weight: |_| 0,
+    is_bipolar: false,
+    delay: 0,
+    slant_range_m: 20.0,
+    records_duration: true,
 };
 
 fn echo(ping: usize, channel: usize) -> Vec<f32> {
@@ -43,6 +60,7 @@ fn echo(ping: usize, channel: usize) -> Vec<f32> {
 }
 
 impl Recorder {
+    /// Like pyxtf, it leaves `UniPolar` at 0 whether or not the samples have a sign.
     fn file(self) -> Vec<u8> {
         let mut file = vec![0; if self.channels > 6 { 2048 } else { 1024 }];
         file[0] = 0x7B;
@@ -54,12 +72,15 @@ impl Recorder {
             info[74] = if self.is_float { 5 } else { 0 };
         }
         for ping in 0..PINGS {
-            for first in (0..self.channels).step_by(self.channels_per_packet) {
+            let order: Vec<usize> = (0..self.channels)
+                .map(|channel| channel ^ usize::from(self.starboard_is_first))
+                .collect();
+            for channels in order.chunks(self.channels_per_packet) {
                 let mut packet = vec![0; 256];
                 packet[4] = self.channels_per_packet as u8;
                 packet[28] = 100 + ping as u8;
                 packet[196..200].copy_from_slice(&self.altitude_m.to_le_bytes());
-                for channel in first..first + self.channels_per_packet {
+                for &channel in channels {
                     packet.extend(self.trace(ping, channel));
                 }
                 file.extend(sealed(packet, 0));
@@ -72,10 +93,22 @@ impl Recorder {
 
     fn trace(self, ping: usize, channel: usize) -> Vec<u8> {
         let mut trace = vec![0; 64];
-        trace[0] = channel as u8;
-        trace[4..8].copy_from_slice(&20_f32.to_le_bytes());
-        trace[42] = SAMPLES as u8;
-        let mut samples = echo(ping, channel);
+        let [delay_s, duration_s] = [self.delay, SAMPLES - self.delay].map(|n| n as f32 / 7500.0);
+        trace[0] = (self.number)(channel);
+        trace[4..8].copy_from_slice(&self.slant_range_m.to_le_bytes());
+        trace[12..16].copy_from_slice(&delay_s.to_le_bytes());
+        if self.records_duration {
+            trace[16..20].copy_from_slice(&duration_s.to_le_bytes());
+        }
+        trace[42] = (SAMPLES - self.delay) as u8;
+        trace[58..60].copy_from_slice(&(self.weight)(ping).to_le_bytes());
+        let mut samples = echo(ping, channel).split_off(self.delay);
+        for (index, sample) in samples.iter_mut().enumerate() {
+            *sample *= 2_f32.powi((self.weight)(ping).into());
+            if self.is_bipolar && index % 6 < 3 {
+                *sample = -*sample;
+            }
+        }
         if channel.is_multiple_of(2) && self.port_is_far_first {
             samples.reverse();
         }
@@ -83,7 +116,7 @@ impl Recorder {
             let bits = if self.is_float {
                 sample.to_bits()
             } else {
-                sample as u32
+                sample as i32 as u32
             };
             trace.extend(&bits.to_le_bytes()[..self.sample_bytes]);
         }
@@ -104,7 +137,7 @@ fn open(bytes: &[u8], pair: usize) -> Result<Swath<Cursor<&[u8]>>, Problem> {
 
 #[test]
 fn every_recorder_gives_the_same_waterfall_with_the_water_masked() {
-    let changes: [fn(&mut Recorder); 9] = [
+    let changes: [fn(&mut Recorder); _] = [
         |_| {},
         |recorder| recorder.sample_bytes = 1,
         |recorder| recorder.sample_bytes = 4,
@@ -114,6 +147,25 @@ fn every_recorder_gives_the_same_waterfall_with_the_water_masked() {
         |recorder| recorder.altitude_m = 3.2,
         |recorder| recorder.channels_per_packet = 1,
         |recorder| recorder.channels = 8,
+        |recorder| recorder.weight = |ping| (ping % 7) as i16,
+        |recorder| {
+            (recorder.sample_bytes, recorder.is_float, recorder.weight) =
+                (4, true, |ping| 9 - ping as i16)
+        },
+        |recorder| recorder.starboard_is_first = true,
+        |recorder| (recorder.starboard_is_first, recorder.channels_per_packet) = (true, 1),
+        |recorder| (recorder.starboard_is_first, recorder.channels) = (true, 4),
+        |recorder| recorder.number = |_| 0,
+        |recorder| recorder.number = |channel| channel as u8 + 1,
+        |recorder| recorder.is_bipolar = true,
+        |recorder| (recorder.is_bipolar, recorder.sample_bytes) = (true, 4),
+        |recorder| {
+            (
+                recorder.is_bipolar,
+                recorder.sample_bytes,
+                recorder.is_float,
+            ) = (true, 4, true)
+        },
     ];
     for (index, change) in changes.into_iter().enumerate() {
         let mut recorder = USUAL;
@@ -151,6 +203,67 @@ fn a_pixel_has_a_ping_a_side_and_a_range() {
         swath.position(260.0, 0.5),
         position(100, Side::Starboard, 6.0)
     );
+}
+
+#[test]
+fn a_delay_offsets_the_range_and_the_seabed() {
+    // `SlantRange` may be the last sample's range, or the range that the samples span.
+    for (delay, slant_range_m, records_duration) in [
+        (20, 20.0, true),
+        (20, 18.0, true),
+        (20, 20.0, false),
+        (120, 20.0, true),
+        (120, 8.0, true),
+        (120, 8.0, false),
+    ] {
+        let file = Recorder {
+            delay,
+            slant_range_m,
+            records_duration,
+            ..USUAL
+        }
+        .file();
+        let swath = open(&file, 0).unwrap();
+        let track = SAMPLES - delay;
+        for x in [track + (150 - delay), track - (150 - delay)] {
+            assert!((swath.position(x as f64, 0.5).range_m.unwrap() - 15.0).abs() < 1e-4);
+        }
+        let masked = pixels(&swath)
+            .row(0)
+            .iter()
+            .filter(|value| value.is_nan())
+            .count();
+        assert!((masked / 2).abs_diff(WATER.saturating_sub(delay)) <= 2);
+    }
+}
+
+#[test]
+fn port_alone_takes_its_direction_from_the_water_column() {
+    let alone = Recorder {
+        channels: 1,
+        channels_per_packet: 1,
+        ..USUAL
+    };
+    for (port_is_far_first, altitude_m) in [(true, 4.0), (false, 4.0), (true, 0.0), (false, 0.0)] {
+        let file = Recorder {
+            port_is_far_first,
+            altitude_m,
+            ..alone
+        }
+        .file();
+        let swath = open(&file, 0).unwrap();
+        assert_eq!(swath.echo(3, Side::Port).unwrap(), echo(3, 0));
+        assert!(swath.warnings().is_empty());
+    }
+    let without_water = Recorder { delay: 60, ..alone }.file();
+    assert!(open(&without_water, 0).unwrap().warnings()[0].contains("which end"));
+}
+
+#[test]
+fn a_ping_that_overruns_its_packet_is_left_out() {
+    let mut file = USUAL.file();
+    file[1024 + 256 + 43] = 200;
+    assert!(open(&file, 0).unwrap().warnings()[0].contains("its 19 whole pings"));
 }
 
 #[test]

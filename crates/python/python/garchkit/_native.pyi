@@ -78,11 +78,11 @@ class Fit:
 class Detector:
     def __new__(
         cls,
-        examples: Sequence[tuple[NDArray[Any], Sequence[Sequence[float]]]],
+        examples: Sequence[tuple[NDArray[Any], Sequence[tuple[Sequence[float], bool]]]],
         method: str,
         target_size: float | None,
         intensity: str | None,
         interference: str,
         false_alarms_per_megapixel: float | None,
     ) -> Detector: ...
-    def detect(self, image: NDArray[Any]) -> list[tuple[float, float, float]]: ...
+    def detect(self, image: NDArray[Any]) -> tuple[list[tuple[float, float, float]], list[str]]: ...
