@@ -20,6 +20,9 @@ const MEMORY_SECONDS: f64 = 0.25;
 /// The squared correlation of two estimates, from where they start to count as one source to where
 /// they fully do.
 const COHERENCE: Range<f64> = 0.2..0.5;
+/// 1 − ĥ/h, from where a loss starts to be given back to where it fully is. A smaller one hardly
+/// moves the source, and is not worth the errors of the other estimate.
+const RELATIVE_LOSS: Range<f64> = 0.05..0.15;
 /// Smaller means count as zero, so that none decays into the denormal numbers.
 const LEAST_MEAN: f64 = 1e-60;
 
@@ -104,10 +107,16 @@ impl Panning {
         let r = (0..self.input_powers.len())
             .filter(|&r| kept(r) > kept(c) && coherence(r) > COHERENCE.start)
             .max_by(|&one, &other| coherence(one).total_cmp(&coherence(other)))?;
-        let trust = ((coherence(r) - COHERENCE.start) / (COHERENCE.end - COHERENCE.start)).min(1.0);
-        let lost = (input[[c, r]] / input[[r, r]] - output[[c, r]] / output[[r, r]]) * trust;
-        Some((r, lost as f32)).filter(|(_, share)| share.is_finite())
+        let held = input[[c, r]] / input[[r, r]];
+        let lost = held - output[[c, r]] / output[[r, r]];
+        let share = lost * ramp(lost / held, RELATIVE_LOSS) * ramp(coherence(r), COHERENCE);
+        Some((r, share as f32)).filter(|(_, share)| share.is_normal())
     }
+}
+
+/// Rises from 0 to 1 over `range`.
+fn ramp(value: f64, range: Range<f64>) -> f64 {
+    ((value - range.start) / (range.end - range.start)).clamp(0.0, 1.0)
 }
 
 /// Re Σ a·b*.

@@ -80,7 +80,10 @@ fn two_talkers_are_cleaned_as_well_as_alone_whatever_their_bleed_and_noise() {
             let clean = [left, sum(&far, &scaled(&near, bleed))];
             for right_seed in [1, 2] {
                 let left_noise = scaled(&noise_under_speech(25.0, 1), left_level);
-                let noise = [left_noise, noise_under_speech(0.0, right_seed)];
+                let right_noise = mix(&clean[1], &white(near.len(), right_seed), 0.0)
+                    .unwrap()
+                    .noise;
+                let noise = [left_noise, right_noise];
                 clean_no_worse_than_alone(&clean, &noise, algorithm);
             }
         }
