@@ -1,4 +1,4 @@
-"""Compare `garchkit fit` with Python's arch: estimates, standard errors and likelihoods.
+"""Compare `garchkit fit` with Python's arch: estimates, standard errors, likelihoods and times.
 
 Usage: python scripts/compare_arch.py GARCHKIT DEM2GBP_CSV [--series 1000] [--seed 0]
 
@@ -7,8 +7,10 @@ GARCHKIT is the built command. Needs numpy and arch. Exits non-zero if any check
 
 import argparse
 import json
+import resource
 import subprocess
 import sys
+import time
 import warnings
 from collections import Counter
 from dataclasses import dataclass
@@ -183,8 +185,24 @@ def check_likelihoods(command: str, count: int, rng: np.random.Generator) -> boo
     return tally["lower"] == tally["not converged"] == 0
 
 
+def print_times(command: str, rng: np.random.Generator) -> None:
+    """Time both programs on white noise, whose flat likelihood needs every start."""
+    series = rng.normal(size=2000)
+    print(f"{'CPU time on white noise':44}{'ours, ms':>16}{'arch, ms':>16}{'our lead, nats':>16}")
+    for lags in (1, 1), (2, 2), (5, 5), (10, 10), (20, 0), (1, 20), (20, 20):
+        model = Model(*lags)
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        ours = model.fit_with_garchkit(command, series)
+        our_ms = 1e3 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+        before = time.thread_time()
+        theirs = model.in_arch(series).fit(disp="off", show_warning=False)
+        their_ms = 1e3 * (time.thread_time() - before)
+        lead = ours["log_likelihood"] - theirs.loglikelihood
+        print(f"{model!s:44}{our_ms:16.0f}{their_ms:16.0f}{lead:16.3f}")
+
+
 def main() -> None:
-    """Run both checks."""
+    """Run both checks, and print the times."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("garchkit")
     parser.add_argument("dem2gbp_csv")
@@ -195,6 +213,7 @@ def main() -> None:
     rng = np.random.default_rng(args.seed)
     agree = check_agreement(args.garchkit, np.loadtxt(args.dem2gbp_csv, skiprows=1), rng)
     never_lower = check_likelihoods(args.garchkit, args.series, rng)
+    print_times(args.garchkit, np.random.default_rng(args.seed))
     sys.exit(0 if agree and never_lower else 1)
 
 

@@ -2,12 +2,19 @@
 //!
 //! Series and spectra share this code. It runs eight sequences side by side: eight frequency bins,
 //! or eight stretches of one series. Each variance is carried as a *jet*: its value, then its first
-//! derivatives, then the lower triangle of its second derivatives.
+//! derivatives, then the lower triangle of its second derivatives. A series under more lags
+//! mostly takes the [`adjoint`] method instead.
 
+mod adjoint;
+mod carry;
 mod density;
+mod signal;
+mod stretches;
 mod sweep;
 
+pub(crate) use adjoint::{Lagged, Wanted};
 pub(crate) use density::{Density, TAIL_BOUNDS};
+pub(crate) use stretches::Stretches;
 pub(crate) use sweep::{Task, sweep};
 
 use crate::Order;

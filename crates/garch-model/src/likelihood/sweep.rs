@@ -373,7 +373,7 @@ impl<S: Simd> Totals<'_, S> {
 }
 
 /// A sum of logarithms, kept as a product whose exponent is moved aside before it can overflow.
-struct LogSum<S: Simd> {
+pub(super) struct LogSum<S: Simd> {
     mantissa: f64x8<S>,
     exponent: u64x8<S>,
 }
@@ -383,7 +383,7 @@ impl<S: Simd> LogSum<S> {
     const ONE: u64 = 1.0_f64.to_bits();
 
     #[inline(always)]
-    fn new(simd: S) -> Self {
+    pub fn new(simd: S) -> Self {
         Self {
             mantissa: f64x8::splat(simd, 1.0),
             exponent: u64x8::splat(simd, 0),
@@ -392,7 +392,7 @@ impl<S: Simd> LogSum<S> {
 
     /// Adds the logarithms of positive, normal numbers.
     #[inline(always)]
-    fn add(&mut self, values: f64x8<S>) {
+    pub fn add(&mut self, values: f64x8<S>) {
         let bits = (self.mantissa * values).to_bits();
         // The subtraction wraps, as two's complement.
         self.exponent += (bits >> Self::FRACTION_BITS) - (Self::ONE >> Self::FRACTION_BITS);
@@ -400,7 +400,7 @@ impl<S: Simd> LogSum<S> {
     }
 
     #[inline(always)]
-    fn total(&self) -> f64 {
+    pub fn total(&self) -> f64 {
         let exponents: [u64; LANES] = self.exponent.to_array();
         let exponent: i64 = exponents.into_iter().map(u64::cast_signed).sum();
         self.mantissa.reduce_product().ln() + exponent as f64 * std::f64::consts::LN_2

@@ -151,7 +151,7 @@ fn standard_errors(
     let size = point.len();
     let free: Vec<usize> = (0..size).filter(|&index| !on_bound[index]).collect();
     let hessian = objective
-        .evaluate(point)
+        .evaluate(point, &objective.constraints())
         .hessian
         .expect("a series has a Hessian");
     let products = objective.score_products(point);

@@ -3,7 +3,7 @@
 
 use super::objective::Objective;
 use super::search::TOLERANCE;
-use crate::solver::{Solution, minimize};
+use crate::solver::Solution;
 
 /// Finds μ by bisection, in turn with Newton's method for the other parameters.
 pub(super) fn polish(objective: &Objective, mut best: Solution) -> Solution {
@@ -14,15 +14,10 @@ pub(super) fn polish(objective: &Objective, mut best: Solution) -> Solution {
         let mut point = best.point.clone();
         let mean = nearest_minimum(best.point[index], |mean| {
             point[index] = mean;
-            objective.evaluate(&point).gradient[index]
+            objective.evaluate(&point, &constraints).gradient[index]
         });
         constraints.bounds[index] = (mean, mean);
-        let polished = minimize(
-            |point| objective.evaluate(point),
-            &point,
-            &constraints,
-            TOLERANCE,
-        );
+        let polished = objective.minimize(&point, &constraints, TOLERANCE);
         let gain = best.cost - polished.cost;
         best = polished;
         if gain < 1e-12 {

@@ -2,7 +2,6 @@
 //!
 //! y(t) = μ + ε(t), ε(t) = √h(t)·z(t), h(t) = ω + Σᵢ αᵢ·ε(t−i)² + Σⱼ βⱼ·h(t−j).
 
-mod carry;
 mod diagnostics;
 mod fit;
 mod kinks;

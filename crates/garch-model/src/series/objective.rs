@@ -1,32 +1,34 @@
-//! The likelihood of a series, computed on eight stretches of it at once.
-//!
-//! The recursion is sequential, but it forgets. Each stretch therefore gets its starting state from
-//! a run over the end of the stretch before, long enough that the older past is below rounding
-//! error. For a model that remembers more than a stretch, [`chain_lanes`] adds the older past.
+//! The cost that a fit to a series minimises, with its constraints.
 
-use super::carry::chain_lanes;
+use std::cell::RefCell;
+
 use super::model::validate_series;
 use super::specification::mean_of;
 use super::{Innovations, MAX_PERSISTENCE, Mean, Parameters, Specification, Start};
-use crate::Error;
-use crate::likelihood::{
-    Density, LANES, Layout, Model, Observations, Row, Sums, TAIL_BOUNDS, Task, sweep,
-};
-use crate::solver::{Constraints, Evaluation};
+use crate::likelihood::{Density, Lagged, Layout, Stretches, Sums, TAIL_BOUNDS, Task, Wanted};
+use crate::solver::{Constraints, Evaluation, Solution, minimize};
+use crate::{Error, Order};
 
 const LEAST_OBSERVATIONS_PER_PARAMETER: usize = 5;
 /// The least ω, as a share of the sample variance.
 const LEAST_OMEGA: f64 = 1e-12;
-/// A past that has decayed by e⁻⁵⁰ (2e-22) is forgotten, even in second derivatives.
-const FORGOTTEN_NEPERS: f64 = 50.0;
+/// Past this length the adjoint method's signals leave the cache, and jets win at up to four lags.
+const LONG_SERIES_LEN: usize = 30_000;
+
+/// The scaled series, in the form that is fastest for its length and the model's order.
+enum Values {
+    Jets(Stretches),
+    Adjoint {
+        series: Vec<f64>,
+        scratch: RefCell<Vec<f64>>,
+    },
+}
 
 /// The mean negative log-density of a series scaled to unit variance about its centre.
 pub(super) struct Objective {
     pub specification: Specification,
     pub layout: Layout,
-    /// Lane k holds the k-th eighth of the series.
-    values: Vec<Row>,
-    counted: Vec<u8>,
+    values: Values,
     pub length: usize,
     pub centre: f64,
     pub scale: f64,
@@ -57,32 +59,26 @@ impl Objective {
             start => Some(start.variance(series, centre)? / variance),
         };
         let scale = variance.sqrt();
-        let stretch = series.len().div_ceil(LANES);
-        let row = |time: usize| {
-            let values = std::array::from_fn(|lane| {
-                series
-                    .get(lane * stretch + time)
-                    .map_or(0.0, |value| (value - centre) / scale)
-            });
-            let is_counted = |lane: &usize| lane * stretch + time < series.len();
-            (
-                values,
-                (0..LANES)
-                    .filter(is_counted)
-                    .map(|lane| 1_u8 << lane)
-                    .sum::<u8>(),
-            )
-        };
-        let (values, counted) = (0..stretch).map(row).unzip();
         let layout = Layout {
             order: specification.order,
             has_mean: true,
+        };
+        let scaled = |value: &f64| (value - centre) / scale;
+        let lag_count = specification.order.weight_count();
+        let values = if specification.order == Order::default()
+            || (lag_count <= 4 && series.len() > LONG_SERIES_LEN)
+        {
+            Values::Jets(Stretches::new(layout, series, scaled))
+        } else {
+            Values::Adjoint {
+                series: series.iter().map(scaled).collect(),
+                scratch: RefCell::default(),
+            }
         };
         Ok(Self {
             specification,
             layout,
             values,
-            counted,
             length: series.len(),
             centre,
             scale,
@@ -90,14 +86,31 @@ impl Objective {
         })
     }
 
-    pub fn evaluate(&self, point: &[f64]) -> Evaluation {
-        self.sum(point, |sums| Task::Derivatives(sums))
+    pub fn cost(&self, point: &[f64]) -> f64 {
+        self.sum(point, Wanted::Cost)
             .evaluation(&self.density(point))
+            .cost
+    }
+
+    /// The derivatives are exact for the parameters that are free to move under the constraints.
+    pub fn evaluate(&self, point: &[f64], constraints: &Constraints) -> Evaluation {
+        self.sum(point, Wanted::Derivatives(&constraints.bounds))
+            .evaluation(&self.density(point))
+    }
+
+    /// The local minimum below `start`.
+    pub fn minimize(&self, start: &[f64], constraints: &Constraints, tolerance: f64) -> Solution {
+        minimize(
+            |point| self.evaluate(point, constraints),
+            start,
+            constraints,
+            tolerance,
+        )
     }
 
     /// The mean outer product of the observations' gradients.
     pub fn score_products(&self, point: &[f64]) -> Vec<f64> {
-        self.sum(point, |sums| Task::Scores(sums))
+        self.sum(point, Wanted::Scores)
             .mean_matrix(&self.density(point))
     }
 
@@ -109,85 +122,30 @@ impl Objective {
         }
     }
 
-    fn sum(&self, point: &[f64], task: fn(&mut Sums) -> Task) -> Sums {
-        let layout = self.layout;
-        let mut intercept = vec![0.0; layout.jet_len()];
-        intercept[0] = point[Layout::LEVEL];
-        intercept[layout.first(Layout::LEVEL)] = 1.0;
-        let model = Model {
-            layout,
-            point,
-            intercept: &intercept,
-            density: self.density(point),
-        };
-        let last_rows = |count: usize| {
-            let first = self.values.len() - count;
-            Observations {
-                values: &self.values[first..],
-                magnitudes: &[],
-                counted: &self.counted[first..],
-            }
-        };
-
-        let start = self.starting_state(point[layout.mean()]);
-        let mut state: Vec<Row> = start.iter().map(|&value| [value; LANES]).collect();
-        let stretch = self.values.len();
-        let (alpha, beta) = layout.split_weights(point);
-        let memory = self.memory(point);
-        let needs_chaining = memory > stretch && !beta.is_empty();
-        let mut lead = if needs_chaining { alpha.len() } else { memory };
-        while lead > 0 {
-            let count = (lead - 1) % stretch + 1;
-            sweep(&model, last_rows(count), &mut state, Task::Advance);
-            for (row, &first) in state.iter_mut().zip(&start) {
-                row.copy_within(..LANES - 1, 1);
-                row[0] = first;
-            }
-            lead -= count;
-        }
-        if needs_chaining {
-            let mut ends = state.clone();
-            sweep(&model, last_rows(stretch), &mut ends, Task::Advance);
-            chain_lanes(layout, beta, stretch, &mut state, &ends);
-        }
-        let mut sums = Sums::new(layout);
-        sweep(&model, last_rows(stretch), &mut state, task(&mut sums));
-        sums
-    }
-
-    fn starting_state(&self, mean: f64) -> Vec<f64> {
-        let layout = self.layout;
+    fn sum(&self, point: &[f64], wanted: Wanted) -> Sums {
+        let (layout, density) = (self.layout, self.density(point));
         // The scaled series has mean 0 and variance 1, so the mean of (y − μ)² is 1 + μ².
-        let jet = self
-            .fixed_start
-            .map_or([1.0 + mean * mean, 2.0 * mean, 2.0], |start| {
-                [start, 0.0, 0.0]
-            });
-        let places = [
-            0,
-            layout.first(layout.mean()),
-            layout.second(layout.mean(), layout.mean()),
-        ];
-        let mut state = vec![0.0; layout.state_len()];
-        for (degree, value) in jet.into_iter().enumerate() {
-            for lag in 0..layout.order.variance_lags {
-                state[layout.past_variance(lag) + places[degree]] = value;
+        let mean = point[layout.mean()];
+        let moving_start = [1.0 + mean * mean, 2.0 * mean, 2.0];
+        let start = (self.fixed_start).map_or(moving_start, |start| [start, 0.0, 0.0]);
+        match (&self.values, wanted) {
+            (Values::Jets(stretches), Wanted::Scores) => {
+                stretches.sum(point, density, start, |sums| Task::Scores(sums))
             }
-            for lag in 0..layout.order.innovation_lags {
-                state[layout.past_power(lag) + degree] = value;
+            (Values::Jets(stretches), _) => {
+                stretches.sum(point, density, start, |sums| Task::Derivatives(sums))
+            }
+            (Values::Adjoint { series, scratch }, _) => {
+                let model = Lagged {
+                    series,
+                    layout,
+                    point,
+                    density,
+                    start,
+                };
+                model.sum(wanted, &mut scratch.borrow_mut())
             }
         }
-        state
-    }
-
-    /// The number of steps after which the state no longer depends on where it began.
-    fn memory(&self, point: &[f64]) -> usize {
-        let (alpha, beta) = self.layout.split_weights(point);
-        // An error shrinks by Σβ or more in each `beta.len()` steps; a derivative adds a round.
-        let rounds = FORGOTTEN_NEPERS / beta.iter().sum::<f64>().ln().abs() + 3.0;
-        alpha
-            .len()
-            .saturating_add((rounds.ceil() * beta.len() as f64) as usize)
     }
 
     /// The constraints under equation 5.
@@ -244,7 +202,6 @@ impl Objective {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Order;
     use crate::likelihood::assert_derivatives;
 
     #[test]
@@ -252,7 +209,7 @@ mod tests {
         let series: Vec<f64> = (0..1501)
             .map(|t| f64::from(t * t).sin().powi(3) + 0.2)
             .collect();
-        for (innovation_lags, variance_lags) in [(1, 1), (2, 0), (2, 3)] {
+        for (innovation_lags, variance_lags) in [(1, 1), (2, 0), (2, 3), (1, 20)] {
             for innovations in [Innovations::Gaussian, Innovations::StudentT] {
                 for (start, beta_sum) in [
                     (Start::SampleVariance, 0.5),
@@ -273,13 +230,58 @@ mod tests {
                     let mut point = vec![0.4];
                     point.extend(vec![0.04; innovation_lags]);
                     point.extend(vec![
-                        (beta_sum + 1e-5) / variance_lags as f64;
+                        (beta_sum + 1e-4) / variance_lags as f64;
                         variance_lags
                     ]);
                     point.push(0.3);
                     point.extend((innovations == Innovations::StudentT).then_some(0.2));
-                    assert_derivatives(|point| objective.evaluate(point), &point);
+                    let constraints = objective.constraints();
+                    assert_derivatives(|point| objective.evaluate(point, &constraints), &point);
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn the_adjoint_method_agrees_with_jets() {
+        let series: Vec<f64> = (0..203).map(|t| f64::from(t * t).sin().powi(3)).collect();
+        for (innovations, point) in [
+            (Innovations::Gaussian, &[0.4, 0.1, 0.05, 0.5, 0.3, 0.3][..]),
+            (Innovations::Laplacian, &[0.4, 0.3, 0.1, 0.01, 0.01, -0.1]),
+            (
+                Innovations::StudentT,
+                &[0.01, 0.01, 0.01, 0.07, 0.9, 0.3, 0.2],
+            ),
+        ] {
+            let order = Order {
+                innovation_lags: 2,
+                variance_lags: 2,
+            };
+            let specification = Specification {
+                order,
+                innovations,
+                ..Specification::default()
+            };
+            let adjoint = Objective::new(&series, specification).unwrap();
+            let scaled = |y: &f64| (y - adjoint.centre) / adjoint.scale;
+            let jets = Objective {
+                values: Values::Jets(Stretches::new(adjoint.layout, &series, scaled)),
+                ..adjoint
+            };
+            let [expected, found] = [jets, adjoint].map(|objective| {
+                let at = objective.evaluate(point, &objective.constraints());
+                let costs = vec![at.cost, objective.cost(point)];
+                [
+                    costs,
+                    at.gradient,
+                    at.hessian.unwrap(),
+                    objective.score_products(point),
+                ]
+                .concat()
+            });
+            // Only rounding differs.
+            for (expected, found) in expected.into_iter().zip(found) {
+                assert!((expected - found).abs() < 1e-10 * (1.0 + expected.abs()));
             }
         }
     }

@@ -6,7 +6,7 @@
 use super::objective::Objective;
 use super::specification::mean_of;
 use super::{Innovations, Mean, kinks};
-use crate::solver::{Solution, minimize};
+use crate::solver::Solution;
 
 /// In nats per observation; it leaves a parameter within about 1e-7 of its standard deviation.
 pub(super) const TOLERANCE: f64 = 1e-15;
@@ -39,6 +39,18 @@ const FURTHER_STARTS: [(f64, f64); 12] = [
     (0.95, 0.0),
 ];
 
+/// Up to this many starts on older lags, as with two lags of each kind, all are climbed in full.
+const FEW_STARTS: usize = 24;
+/// Beyond that, each lag keeps its likeliest starts, and a shortlist of them is climbed in full.
+const STARTS_PER_LAG: usize = 4;
+const SHORTLIST_LEN: usize = 8;
+const FIRST_SHORTLIST_LEN: usize = 3;
+/// Precise enough to rank the peaks for a shortlist.
+const SHORTLIST_NATS: f64 = 1e-3;
+/// With a value this many standard deviations out, a start's cost says little about its peak.
+const OUTLIER_REACH: f64 = 6.5;
+const SHORTLIST_LEN_WITH_OUTLIERS: usize = 32;
+
 /// The best of the local optima reached from several starts.
 pub(super) fn best_optimum(objective: &Objective, series: &[f64]) -> Solution {
     let mut peaks = first_peaks(objective, series);
@@ -52,12 +64,7 @@ pub(super) fn best_optimum(objective: &Objective, series: &[f64]) -> Solution {
     if has_kinks(objective) {
         kinks::polish(objective, best)
     } else {
-        minimize(
-            |point| objective.evaluate(point),
-            &best.point,
-            &objective.constraints(),
-            TOLERANCE,
-        )
+        objective.minimize(&best.point, &objective.constraints(), TOLERANCE)
     }
 }
 
@@ -79,26 +86,47 @@ fn rough_tolerance(objective: &Objective) -> f64 {
 /// The distinct peaks above some starts, the highest first.
 fn climb(objective: &Objective, starts: impl IntoIterator<Item = Vec<f64>>) -> Vec<Solution> {
     let (constraints, tolerance) = (objective.constraints(), rough_tolerance(objective));
-    let mut peaks: Vec<Solution> = (starts.into_iter())
-        .map(|start| {
-            minimize(
-                |point| objective.evaluate(point),
-                &start,
-                &constraints,
-                tolerance,
-            )
-        })
-        .collect();
+    let peaks = starts
+        .into_iter()
+        .map(|start| objective.minimize(&start, &constraints, tolerance));
+    distinct(peaks.collect(), 10.0 * tolerance)
+}
+
+fn distinct(mut peaks: Vec<Solution>, least_gap: f64) -> Vec<Solution> {
     peaks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-    peaks.dedup_by(|lower, higher| lower.cost - higher.cost < 10.0 * tolerance);
+    peaks.dedup_by(|lower, higher| lower.cost - higher.cost < least_gap);
     peaks
+}
+
+/// At most `count` starts: the highest peaks that `starts` reach while their zero weights stay zero.
+/// Such a climb is cheap at any order, and most of them end on the same few peaks.
+fn shortlist(objective: &Objective, starts: Vec<Vec<f64>>, count: usize) -> Vec<Vec<f64>> {
+    if starts.len() <= count {
+        return starts;
+    }
+    let tolerance = SHORTLIST_NATS / objective.length as f64;
+    let climb_on_face = |start: Vec<f64>| {
+        let mut face = objective.constraints();
+        let later_weights = objective.layout.weights().skip(1);
+        for index in later_weights.filter(|&index| start[index] == 0.0) {
+            face.bounds[index] = (0.0, 0.0);
+        }
+        objective.minimize(&start, &face, tolerance)
+    };
+    let peaks = distinct(starts.into_iter().map(climb_on_face).collect(), tolerance);
+    peaks
+        .into_iter()
+        .take(count)
+        .map(|peak| peak.point)
+        .collect()
 }
 
 /// The highest first.
 fn first_peaks(objective: &Objective, series: &[f64]) -> Vec<Solution> {
     let older_lag_starts = (1..objective.specification.order.variance_lags)
         .map(|lag| starting_point(objective, OLDER_LAG_START, 1.0, (0, lag)));
-    peaks_near_pilots(objective, series, older_lag_starts.clone()).unwrap_or_else(|| {
+    let older_lag_starts = shortlist(objective, older_lag_starts.collect(), FIRST_SHORTLIST_LEN);
+    peaks_near_pilots(objective, series, older_lag_starts.iter().cloned()).unwrap_or_else(|| {
         let starts = FIRST_STARTS.map(|sums| starting_point(objective, sums, 1.0, (0, 0)));
         climb(objective, starts.into_iter().chain(older_lag_starts))
     })
@@ -124,9 +152,7 @@ fn peaks_near_pilots(
         .iter()
         .map(|peak| objective.point(&pilot.parameters(&peak.point)));
     let peaks = climb(objective, starts.chain(other_starts));
-    let cost_in_pilot = pilot
-        .evaluate(&pilot.point(&objective.parameters(&peaks[0].point)))
-        .cost;
+    let cost_in_pilot = pilot.cost(&pilot.point(&objective.parameters(&peaks[0].point)));
     ((cost_in_pilot - pilot_peaks[0].cost) * (opening.len() as f64) < DECISIVE_NATS)
         .then_some(peaks)
 }
@@ -140,12 +166,15 @@ fn are_clear(objective: &Objective, series: &[f64], peaks: &[Solution]) -> bool 
     let start = starting_point(objective, (0.0, 0.0), 1.0, (0, 0));
     // One nat is precise enough for this comparison.
     let nat = (series.len() as f64).recip();
-    let flat = minimize(|point| objective.evaluate(point), &start, &constant, nat);
-    let reach = series.iter().fold(0.0, |reach: f64, value| {
-        reach.max((value - objective.centre).abs())
-    });
-    let needed_nats = DECISIVE_NATS.max((reach / objective.scale).powi(2));
+    let flat = objective.minimize(&start, &constant, nat);
+    let needed_nats = DECISIVE_NATS.max(reach(objective, series).powi(2));
     peaks.iter().all(|peak| peak.converged) && flat.cost - peaks[0].cost > needed_nats * nat
+}
+
+/// How many standard deviations out the furthest value lies.
+fn reach(objective: &Objective, series: &[f64]) -> f64 {
+    let distances = series.iter().map(|value| (value - objective.centre).abs());
+    distances.fold(0.0, f64::max) / objective.scale
 }
 
 fn further_starts(objective: &Objective, series: &[f64]) -> Vec<Vec<f64>> {
@@ -154,19 +183,40 @@ fn further_starts(objective: &Objective, series: &[f64]) -> Vec<Vec<f64>> {
     let calm_variance =
         (mean_of(&steps, f64::abs) / objective.scale).powi(2) * std::f64::consts::FRAC_PI_4;
     let order = objective.specification.order;
-    let mut lags = vec![(0, 0)];
-    lags.extend((1..order.innovation_lags).map(|lag| (lag, 0)));
-    lags.extend((1..order.variance_lags).map(|lag| (0, lag)));
-    let mut starts = Vec::new();
-    for lags in lags {
+    let older_lags = (1..order.innovation_lags).map(|lag| (lag, 0));
+    let older_lags = older_lags.chain((1..order.variance_lags).map(|lag| (0, lag)));
+    let starts_on = |lags, known: &[Vec<f64>]| {
+        let mut starts = Vec::new();
         for sums in FURTHER_STARTS {
             let start = starting_point(objective, sums, calm_variance, lags);
-            if !starts.contains(&start) {
+            if !starts.contains(&start) && !known.contains(&start) {
                 starts.push(start);
             }
         }
-    }
-    starts
+        starts
+    };
+    let latest = starts_on((0, 0), &[]);
+    let older: Vec<_> = older_lags.map(|lags| starts_on(lags, &latest)).collect();
+    let older = if older.iter().map(Vec::len).sum::<usize>() <= FEW_STARTS {
+        older.concat()
+    } else if reach(objective, series) > OUTLIER_REACH {
+        shortlist(objective, older.concat(), SHORTLIST_LEN_WITH_OUTLIERS)
+    } else {
+        let likeliest = |starts: Vec<Vec<f64>>| {
+            let mut costed: Vec<_> = starts
+                .into_iter()
+                .map(|at| (objective.cost(&at), at))
+                .collect();
+            costed.sort_by(|a, b| a.0.total_cmp(&b.0));
+            costed.into_iter().take(STARTS_PER_LAG).map(|(_, at)| at)
+        };
+        shortlist(
+            objective,
+            older.into_iter().flat_map(likeliest).collect(),
+            SHORTLIST_LEN,
+        )
+    };
+    [latest, older].concat()
 }
 
 /// A point with the given unconditional variance, and all of each sum of weights on one lag.

@@ -4,7 +4,7 @@
 //! where r(x) is the remainder of x^L on division by x^q − Σⱼ βⱼ·x^(q−j), and repeated squaring
 //! finds it. Every number here is a jet, so derivatives are carried too.
 
-use crate::likelihood::{LANES, Layout, Row};
+use super::{LANES, Layout, Row};
 
 /// Mends the variances in `starts`, where only the first lane's are right. `ends` is the state that
 /// a run of `stretch` steps from `starts` has reached; each lane must begin where the last truly ends.
