@@ -265,12 +265,10 @@ fn every_saved_form_gives_the_same_fit() {
 #[test]
 fn faults_are_refused_with_their_line() {
     for line in [
-        "2020-01-05,",
-        "2020-01-05,NA",
         "2020-01-05,about 3",
         "2020-01-05,inf",
         "2020-01-05,1,5",
-        "2020-01-05",
+        "2020-01-04,0.5",
     ] {
         for line_end in ["\n", "\r\n", "\r"] {
             let text = with_line(&with_line(&dated(), 6, ""), 7, line).replace('\n', line_end);
@@ -279,7 +277,7 @@ fn faults_are_refused_with_their_line() {
     }
     assert_refused(&with_line(&dated(), 2, "2019-12-31,about 3"), &[], "line 2");
     assert_refused(
-        &with_line(&table("r\n", |_, value| value.to_string()), 500, "\"\""),
+        &with_line(&table("r\n", |_, value| value.to_string()), 500, "about 3"),
         &[],
         "line 500",
     );
@@ -303,6 +301,35 @@ fn faults_are_refused_with_their_line() {
     assert_refused(&"0.5\n".repeat(100), &[], "constant");
     assert_refused(&dated(), &["--innovation-lags", "0"], "1..=20");
     assert_refused(&dated(), &["--start=-1"], "starting variance");
+}
+
+#[test]
+fn what_was_changed_is_told_and_the_dates_follow_their_values() {
+    let text = dated();
+    let mut lines: Vec<&str> = text.lines().collect();
+    lines.swap(1, 9);
+    lines.insert(40, "2020-01-29,null");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("h.csv").display().to_string();
+    let output = run(lines.join("\n"), &["--variances", &path]);
+    let notes = String::from_utf8(output.stderr).unwrap();
+    assert!(notes.contains("missing value: line 41") && notes.contains("sorted by date"));
+    let written = std::fs::read_to_string(path).unwrap();
+    for ((row, value), line) in returns().iter().enumerate().zip(written.lines().skip(1)) {
+        assert!(
+            line.starts_with(&format!("{},{value},", iso(row))),
+            "{line}"
+        );
+    }
+
+    let twice_a_day = table("d,r\n", |row, value| format!("{},{value}", iso(row / 2)));
+    assert_refused(&twice_a_day, &[], "line 3 (2020-01-01) repeats");
+    assert_eq!(
+        fitted(twice_a_day, &["--keep-order"])["params"],
+        library_parameters(&returns())
+    );
+    let stale = table("", |_, value| value.to_string()) + &"0\n".repeat(60);
+    assert_refused(&stale, &[], "60 zeros, from line 601");
 }
 
 #[test]

@@ -42,10 +42,49 @@ pub enum Error {
     /// Every observation has this value.
     #[error("the series is constant (every value is {0}), so it has no variance to model")]
     Constant(f64),
+    /// The likelihood has no peak, but grows as the variance falls to zero.
+    #[error(
+        "so many values are equal that a Student-t fit's variance collapses to zero; fit Gaussian innovations, or a coarser series"
+    )]
+    Collapse,
     /// Squares of the series would overflow or underflow.
     #[error("the series' standard deviation is outside 1e-100 to 1e100; rescale it")]
     Scale,
     /// The data hold a NaN or an infinity.
     #[error("the data are not finite at index {0}")]
     NotFinite(usize),
+    /// The value at this place has no time, though others have.
+    #[error("{0} has a value but no date that can be read")]
+    Undated(String),
+    /// The dates, of which this place has one, cannot be read, or can be read in two orders.
+    #[error(
+        "the order of the dates cannot be told, as in {0}; write them as 2024-01-31, or if the oldest \
+         is first give --keep-order (in Python, pass the values without their index)"
+    )]
+    DoubtfulDates(String),
+    /// Two values are from one time.
+    #[error(
+        "{repeat} repeats the date of {first}; keep one series, with one row for each date, \
+         or give --keep-order (in Python, pass the values without their index)"
+    )]
+    RepeatedDate {
+        /// The place of the earlier row.
+        first: String,
+        /// The place of the first row that repeats a date.
+        repeat: String,
+    },
+    /// A price has no logarithm.
+    #[error(
+        "{place}: the price {price} is not positive; \
+         if these are returns, leave out --prices (in Python, prices=True)"
+    )]
+    Price {
+        /// Where it stands.
+        place: String,
+        /// Its value.
+        price: f64,
+    },
+    /// The series has stopped moving, in the run that is described.
+    #[error("the series ends in {0}, so its variance would collapse; remove those rows")]
+    StaleEnd(String),
 }

@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
-use garchkit_garch_model::Order;
-use garchkit_garch_model::series::{self, Diagnostics, Filtered, Specification};
-use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
+use garchkit_garch_model::series::{self, Diagnostics, Filtered, Raw, Specification};
+use garchkit_garch_model::{Error, Order};
+use garchkit_series_table::Dates;
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -65,6 +66,45 @@ impl Fit {
             choices,
             filtered: OnceLock::new(),
         })
+    }
+
+    /// The values to fit, and what to warn of. A pandas `index` comes with the `times` of its
+    /// labels if it knows them, or else with their `texts`, which may be dates.
+    #[staticmethod]
+    fn prepare<'py>(
+        py: Python<'py>,
+        series: PyReadonlyArray1<f64>,
+        are_prices: bool,
+        index: Option<Bound<'py, PyAny>>,
+        times: Option<PyReadonlyArray1<f64>>,
+        texts: Vec<String>,
+    ) -> PyResult<(Bound<'py, PyArray1<f64>>, Vec<String>)> {
+        let mut raw = Raw {
+            values: series.to_vec()?,
+            times: times.map(|times| times.to_vec()).transpose()?,
+            are_prices,
+            ..Raw::default()
+        };
+        // To pandas NaN is a missing value; in a bare array it is the trace of a fault.
+        if let (None, Some(at)) = (&index, raw.values.iter().position(|value| value.is_nan())) {
+            return Err(refusal(Error::NotFinite(at)));
+        }
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        if let Some(dates) = Dates::read(&texts, true) {
+            raw.summaries = dates.summaries(&texts);
+            raw.times = Some(dates.times);
+        }
+        let place = |row: usize| match index.as_ref().and_then(|index| index.get_item(row).ok()) {
+            Some(label) => format!("position {row} ({label})"),
+            None => format!("position {row}"),
+        };
+        let prepared = raw.prepare(place).map_err(refusal)?;
+        let messages = [prepared.notes, prepared.warnings].concat();
+        Ok((PyArray1::from_vec(py, prepared.values), messages))
+    }
+
+    fn failure(&self) -> Option<&'static str> {
+        self.fit.failure()
     }
 
     /// Lets `pickle` and `copy` repeat the fit, which always gives the same result.

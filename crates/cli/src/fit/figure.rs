@@ -21,7 +21,7 @@ fn bands(report: &Report) -> Panel {
             let half_width = reach * variance.sqrt();
             (time, mu - half_width, mu + half_width)
         });
-    let values = times().zip(report.series.values.iter().copied());
+    let values = times().zip(report.series.prepared.values.iter().copied());
     Panel::new("Observation", report.series.name.as_str())
         .title("Series and one-step 95% interval")
         .with(Series::band(band))

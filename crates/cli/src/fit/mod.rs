@@ -2,19 +2,19 @@
 
 mod figure;
 mod report;
-mod table;
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use garchkit_garch_model::Order;
 use garchkit_garch_model::series::{self, Diagnostics, Innovations, Mean, Specification, Start};
+use garchkit_output::Inputs;
+use garchkit_series_table::{Decimal, Request, Series};
 
 use crate::console;
 use report::Report;
-use table::{Decimal, Request, Series};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,8 +30,11 @@ const MAX_FORECAST_STEPS: usize = 1_000_000;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A CSV file, or - for standard input
+    /// A text table such as CSV, a workbook, or - for standard input
     table: PathBuf,
+    /// The workbook's sheet [default: the only one with numbers]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// The column's heading or number [default: the only column of numbers]
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
@@ -39,8 +42,12 @@ pub struct Args {
     #[arg(long)]
     prices: bool,
     /// The decimal mark, for a table that does not show it
-    #[arg(long, value_name = "MARK")]
+    #[arg(long, value_name = "MARK", value_parser = PossibleValuesParser::new(["point", "comma"])
+        .map(|name| if name == "point" { Decimal::Point } else { Decimal::Comma }))]
     decimal: Option<Decimal>,
+    /// Take the rows as they stand, the oldest first, whatever their dates
+    #[arg(long)]
+    keep_order: bool,
 
     /// The number of past squared innovations (alpha)
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(1, Order::MAX_LAGS), help_heading = "Model")]
@@ -93,10 +100,9 @@ pub fn run(args: Args) -> Result<()> {
         args.table.to_string_lossy()
     };
     let series = read_series(&args).with_context(|| source.to_string())?;
-    series.notes.iter().for_each(console::note);
-    if !args.prices && looks_like_prices(&series.values) {
-        console::warn("these values look like prices, not returns; if so, add --prices");
-    }
+    series.prepared.notes.iter().for_each(console::note);
+    series.prepared.warnings.iter().for_each(console::warn);
+    let values = &series.prepared.values;
 
     let specification = Specification {
         order: Order {
@@ -107,9 +113,9 @@ pub fn run(args: Args) -> Result<()> {
         innovations: args.innovations,
         start: args.start,
     };
-    let fit = series::fit(&series.values, &specification)
+    let fit = series::fit(values, &specification)
         .with_context(|| format!("{source}, column {:?}", series.name))?;
-    let filtered = fit.model.filter(&series.values, args.start)?;
+    let filtered = fit.model.filter(values, args.start)?;
     let report = Report {
         series: &series,
         fit: &fit,
@@ -132,25 +138,23 @@ pub fn run(args: Args) -> Result<()> {
         report.to_string()
     };
     writeln!(io::stdout(), "{text}")?;
-    ensure!(
-        fit.converged,
-        "the fit did not converge; the estimates are the best that were found"
-    );
+    if let Some(failure) = fit.failure() {
+        bail!(failure);
+    }
     Ok(())
 }
 
 /// Refuses, before any work, an output that cannot or must not be written.
 fn check_outputs(args: &Args) -> Result<()> {
+    let mut inputs = Inputs::default();
+    inputs.extend([&args.table]);
     for output in args.variances.iter().chain(&args.plot) {
         let name = output.display();
         ensure!(
             output != Path::new("-"),
             "standard output holds the summary; give a file for the variances or the plot"
         );
-        ensure!(
-            !is_same_file(output, &args.table),
-            "{name} is the table itself; write to another file"
-        );
+        inputs.protect(output)?;
         ensure!(
             args.force || !output.is_file(),
             "{name} exists; --force replaces it"
@@ -166,10 +170,6 @@ fn check_outputs(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
-}
-
 fn read_series(args: &Args) -> Result<Series> {
     let mut bytes = Vec::new();
     if args.table == Path::new("-") {
@@ -178,36 +178,11 @@ fn read_series(args: &Args) -> Result<Series> {
         bytes = std::fs::read(&args.table)?;
     }
     let request = Request {
+        sheet: args.sheet.as_deref(),
         column: args.column.as_deref(),
         decimal: args.decimal,
         prices: args.prices,
-        keep_index: args.variances.is_some(),
+        keep_order: args.keep_order,
     };
-    let mut series = table::read(&encoding_rs::UTF_8.decode(&bytes).0, &request)?;
-    if args.prices {
-        series.name = format!("log return of {} (%)", series.name);
-        series.values = series
-            .values
-            .windows(2)
-            .map(|pair| 100.0 * (pair[1] / pair[0]).ln())
-            .collect();
-        if let Some((_, index)) = &mut series.index {
-            index.drain(..index.len().min(1));
-        }
-    }
-    Ok(series)
-}
-
-/// Prices are positive, and a step between two of them is small beside their spread.
-fn looks_like_prices(values: &[f64]) -> bool {
-    if !values.iter().all(|&value| value > 0.0) {
-        return false;
-    }
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    let spread: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-    let steps: f64 = values
-        .windows(2)
-        .map(|pair| (pair[1] - pair[0]).powi(2))
-        .sum();
-    steps < 0.2 * spread
+    garchkit_series_table::read(&bytes, &request)
 }

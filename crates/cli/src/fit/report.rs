@@ -6,8 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use garchkit_garch_model::series::{Diagnostics, Filtered, Fit};
 use garchkit_output::{IfExists, StagedFile, guard_csv_text};
-
-use super::table::Series;
+use garchkit_series_table::Series;
 
 const JSON_VERSION: u32 = 1;
 
@@ -55,10 +54,11 @@ impl Report<'_> {
             standardized_residuals,
             ..
         } = self.filtered;
-        for (row, value) in self.series.values.iter().enumerate() {
+        let prepared = &self.series.prepared;
+        for (row, value) in prepared.values.iter().enumerate() {
             let label = index.map_or_else(
                 || (row + 1).to_string().into(),
-                |(_, cells)| guard_csv_text(&cells[row]),
+                |(_, cells)| guard_csv_text(&cells[prepared.rows[row]]),
             );
             writer.serialize((label, value, variances[row], standardized_residuals[row]))?;
         }

@@ -6,10 +6,13 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::objective::Objective;
 use super::search::best_optimum;
-use super::{Model, Parameters, Specification};
+use super::{Innovations, Model, Parameters, Specification};
 use crate::Error;
 use crate::cholesky::Cholesky;
 use crate::solver::dot;
+
+/// As a share of the sample variance.
+const COLLAPSED_VARIANCE: f64 = 1e-9;
 
 /// A fitted series model. It displays as a summary, and serialises with its criteria and persistence.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +39,12 @@ pub struct Fit {
 }
 
 impl Fit {
+    /// What to tell the user if the fit did not converge.
+    pub fn failure(&self) -> Option<&'static str> {
+        let text = "the fit did not converge; the estimates are the best that were found";
+        (!self.converged).then_some(text)
+    }
+
     /// Akaike's information criterion. Lower is better.
     pub fn aic(&self) -> f64 {
         2.0 * (self.specification.parameter_count() as f64 - self.log_likelihood)
@@ -106,7 +115,7 @@ impl Serialize for ActiveConstraint {
 /// Fits a model by maximum likelihood, with five or more observations for each parameter.
 ///
 /// Scaling the series scales μ and ω and changes nothing else. Time and memory are linear in the
-/// length.
+/// length. Values from a table or a data frame should first go through [`Raw::prepare`](super::Raw::prepare).
 pub fn fit(series: &[f64], specification: &Specification) -> Result<Fit, Error> {
     let objective = Objective::new(series, *specification)?;
     let solution = best_optimum(&objective, series);
@@ -116,9 +125,18 @@ pub fn fit(series: &[f64], specification: &Specification) -> Result<Fit, Error> 
         .map(|index| constraints.is_on_bound(point, index))
         .collect();
     let [standard_errors, robust_standard_errors] = standard_errors(&objective, point, &on_bound);
+    let model = Model::new(objective.parameters(point), specification.innovations)?;
+    // Student's tails forgive a few values far out, so many equal ones can draw the variance to zero.
+    if specification.innovations == Innovations::StudentT && on_bound[0] {
+        let variances = model.filter(series, specification.start)?.variances;
+        let least = COLLAPSED_VARIANCE * objective.scale.powi(2);
+        if (1..series.len()).any(|t| variances[t] < least && series[t] == series[t - 1]) {
+            return Err(Error::Collapse);
+        }
+    }
     Ok(Fit {
         specification: *specification,
-        model: Model::new(objective.parameters(point), specification.innovations)?,
+        model,
         standard_errors,
         robust_standard_errors,
         log_likelihood: -(solution.cost + objective.scale.ln()) * series.len() as f64,

@@ -7,13 +7,16 @@ mod fit;
 mod kinks;
 mod model;
 mod objective;
+mod prepare;
 mod search;
 mod specification;
 mod summary;
+mod suspects;
 
 pub use diagnostics::{ChiSquaredTest, Diagnostics};
 pub use fit::{ActiveConstraint, Fit, fit};
 pub use model::{Filtered, Model, Parameters};
+pub use prepare::{Prepared, Raw};
 pub use specification::{Innovations, Mean, Specification, Start};
 
 /// The greatest Σα + Σβ that a fit returns.

@@ -1,5 +1,6 @@
 //! The models, through their public interface.
 
+mod prepare;
 mod series;
 mod spectral;
 

@@ -210,6 +210,28 @@ fn a_long_fit_beats_the_fits_of_its_parts() {
     }
 }
 
+/// A model holds every model with fewer lags, so its peak is at least as high.
+#[test]
+fn twenty_lags_of_each_kind_fit_white_noise_no_worse_than_fewer() {
+    let series = model(&[0.0], &[], Innovations::Gaussian).simulate(2000, &mut rng(7));
+    let fits = [1, 2, 20].map(|lags| {
+        let shape = model(&vec![0.0; lags], &vec![0.0; lags], Innovations::Gaussian);
+        let specification = specification(&shape, Innovations::Gaussian);
+        let fit = fit(&series, &specification).unwrap();
+        assert!(fit.converged, "{fit}");
+        assert_near(
+            fit.log_likelihood,
+            log_likelihood(&fit.model, &series, &specification),
+            1e-8,
+        );
+        fit.log_likelihood
+    });
+    assert!(
+        fits.is_sorted_by(|fewer, more| fewer - more < 1e-6),
+        "{fits:?}"
+    );
+}
+
 #[test]
 fn scale_changes_only_the_mean_and_the_constant() {
     let series = model(&[0.1], &[0.85], Innovations::StudentT).simulate(2000, &mut rng(4));
@@ -271,6 +293,14 @@ fn unusable_series_are_refused() {
     );
     assert_eq!(refusal(&[1.0, f64::NAN]), Error::NotFinite(1));
     assert_eq!(refusal(&[1e200, -1e200].repeat(20)), Error::Scale);
+
+    let mut illiquid = model(&[0.1], &[0.8], Innovations::Gaussian).simulate(800, &mut rng(8));
+    illiquid.chunks_mut(4).for_each(|days| days[1..].fill(0.0));
+    let specification = Specification {
+        innovations: Innovations::StudentT,
+        ..Specification::default()
+    };
+    assert_eq!(fit(&illiquid, &specification), Err(Error::Collapse));
 }
 
 #[test]

@@ -61,9 +61,27 @@ class Fit:
         return dict(json.loads(self._handle.diagnostics_json(lags)))
 
 
+def _times_or_texts(index: Any) -> tuple[NDArray[np.float64] | None, list[str]]:
+    """Return the times of a pandas index, or else its labels as text, which may be dates."""
+    if index is None:
+        return None, []
+    levels = [index.get_level_values(level) for level in range(index.nlevels)]
+    for level in levels:
+        if level.dtype.kind in "mM" or type(level).__name__ == "PeriodIndex":
+            return np.where(level.isna(), np.nan, level.asi8), []
+    if index.dtype.kind in "iuf":
+        if index.name is not None and index.is_monotonic_decreasing and index.is_unique:
+            return np.asarray(index, np.float64), []
+        # Unnamed row numbers say where a row once stood: they fall after `series[::-1]`.
+        if index.dtype.kind == "f" or type(index).__name__ == "RangeIndex":
+            return None, []
+    return None, [" ".join(map(str, labels)) for labels in zip(*levels, strict=True)]
+
+
 def fit(
     series: ArrayLike,
     *,
+    prices: bool = False,
     innovation_lags: int = 1,
     variance_lags: int = 1,
     mean: Literal["constant", "zero"] = "constant",
@@ -73,7 +91,9 @@ def fit(
     """Fit a GARCH model by maximum likelihood, as `garchkit fit` does.
 
     Args:
-        series: Returns, the oldest first, at any scale and with no missing values.
+        series: Returns at any scale, the oldest first. A pandas Series is put in the order of its
+            dates and loses its missing values. A RuntimeWarning tells of each such change.
+        prices: The series holds prices: fit their log returns, in percent.
         innovation_lags: The number of past squared innovations (alpha; arch's p).
         variance_lags: The number of past variances (beta; arch's q). 0 gives ARCH.
         mean: Whether the mean is fitted.
@@ -90,10 +110,15 @@ def fit(
     if values.shape[1:] == (1,):
         values = values[:, 0]
     observations = numbers(values, np.float64, "series", ("observations",))
+    index = getattr(series, "index", None) if hasattr(series, "iloc") else None
+    observations, messages = _native.Fit.prepare(
+        observations, prices, index, *_times_or_texts(index)
+    )
+    for message in messages:
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
     native = _native.Fit(
         observations, innovation_lags, variance_lags, mean, innovations, str(start)
     )
-    result = Fit(**json.loads(native.json()), _handle=native)
-    if not result.converged:
-        warnings.warn("the fit did not converge", RuntimeWarning, stacklevel=2)
-    return result
+    if failure := native.failure():
+        warnings.warn(failure, RuntimeWarning, stacklevel=2)
+    return Fit(**json.loads(native.json()), _handle=native)
