@@ -10,7 +10,10 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use cpu_time::{ProcessTime, ThreadTime};
 use garchkit_anomaly::{Detector, Method};
-use garchkit_estimators::{Algorithm, Enhancer, Options};
+use garchkit_estimators::{
+    Algorithm, Composition, Enhancer, Options, named,
+    parts::{noise, presence},
+};
 use garchkit_garch_model::series;
 use garchkit_metrics::{Metric, Reference};
 use garchkit_stft::{Framing, Window};
@@ -58,21 +61,34 @@ fn main() -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{result}")?)
 }
 
+/// The default first. Then the other named algorithms, and each part in at least one composition.
+fn timed_algorithms() -> Vec<Algorithm> {
+    let baseline = Composition::DD_LSA;
+    let papers = [Composition::GARCH_LSA, baseline].map(|it| it.speech_variance);
+    let pairs = Composition::all()
+        .filter(|it| papers.contains(&it.speech_variance) || it.gain == baseline.gain);
+    let noises = noise::ALL
+        .iter()
+        .filter(|&&part| !part.is_oracle && part != baseline.noise_part());
+    let presences = presence::ALL
+        .iter()
+        .filter(|&&part| !part.is_oracle && part != baseline.presence_part());
+    let compositions = pairs
+        .chain(noises.map(|part| baseline.with_noise(part)))
+        .chain(presences.map(|part| baseline.with_presence(part)));
+    let mut algorithms: Vec<_> = named::ALL.iter().copied().map(Algorithm::Named).collect();
+    algorithms.extend(compositions.map(Algorithm::Composed));
+    algorithms.sort_by_key(|&algorithm| algorithm != Algorithm::default());
+    algorithms
+}
+
 fn run(job: Job) -> Result<Value> {
     let options = |algorithm| Options {
         algorithm,
         ..Options::default()
     };
     match job {
-        Job::Algorithms => {
-            let others = Algorithm::all().filter(|&other| other != Algorithm::default());
-            Ok(json!(
-                [Algorithm::default()]
-                    .into_iter()
-                    .chain(others)
-                    .collect::<Vec<_>>()
-            ))
-        }
+        Job::Algorithms => Ok(json!(timed_algorithms())),
         Job::Enhance { audio, algorithm } => {
             let (samples, rate_hz) = read_mono(&audio)?;
             least_cpu_s(|| {

@@ -6,8 +6,8 @@ use std::time::Instant;
 use criterion::Criterion;
 use garchkit_audio::{Noise, mix, read};
 use garchkit_estimators::{
-    Algorithm, Classical, Enhancer, Knowledge, Options, ParameterSource, PresenceSource, estimate,
-    oracle,
+    Algorithm, Composition, Enhancer, Knowledge, Options, ParameterSource, estimate, oracle,
+    parts::{noise, presence},
 };
 use garchkit_garch_model::spectral::{Parameters, Region};
 use garchkit_stft::{Framing, Window};
@@ -39,13 +39,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         parameters,
     }];
     let knowledge = Knowledge {
-        presence: PresenceSource::Known(presence.view()),
-        noise_variance: Some(noise_variance.view()),
+        presence: Some(presence.view()),
+        noise_variance: Some(noise_variance.view().insert_axis(ndarray::Axis(0))),
         parameters: ParameterSource::Fitted(&regions),
         ..Knowledge::default()
     };
-    for algorithm in Classical::all() {
-        criterion.bench_function(&format!("oracles/{algorithm}"), |bencher| {
+    for algorithm in Composition::all() {
+        let name = format!("oracles/{algorithm}");
+        let algorithm = algorithm
+            .with_noise(&noise::oracle::PART)
+            .with_presence(&presence::oracle::PART);
+        criterion.bench_function(&name, |bencher| {
             bencher.iter_custom(|frames| {
                 let (sentences, start) = (frames.div_ceil(spectra.nrows() as u64), Instant::now());
                 for _ in 0..sentences {

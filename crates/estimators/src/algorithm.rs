@@ -1,151 +1,100 @@
-//! The algorithms and their names.
+//! The algorithms and their ids.
 
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Prior;
-
-/// How the speech variance λ is estimated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum VarianceEstimator {
-    /// The slides' update and propagation steps.
-    Garch,
-    /// Ephraim and Malah's (1984) decision-directed rule.
-    DecisionDirected,
-}
-
-/// The quantity whose mean squared error is minimised.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Criterion {
-    /// The complex coefficient.
-    Mmse,
-    /// The log-spectral amplitude.
-    Lsa,
-    /// The spectral amplitude.
-    Stsa,
-}
-
-/// An algorithm of the slides: a variance estimator, a prior and a fidelity criterion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Classical {
-    variance: VarianceEstimator,
-    prior: Prior,
-    criterion: Criterion,
-}
-
-impl Classical {
-    /// `garch-gaussian-lsa`, the paper's method.
-    pub const GARCH_LSA: Self = Self::gaussian(VarianceEstimator::Garch, Criterion::Lsa);
-    /// `dd-gaussian-lsa`, the paper's baseline.
-    pub const DD_LSA: Self = Self::gaussian(VarianceEstimator::DecisionDirected, Criterion::Lsa);
-
-    const fn gaussian(variance: VarianceEstimator, criterion: Criterion) -> Self {
-        Self {
-            variance,
-            prior: Prior::Gaussian,
-            criterion,
-        }
-    }
-
-    /// The slides' eight algorithms, and the two for the spectral amplitude.
-    pub fn all() -> impl Iterator<Item = Self> {
-        use {Criterion::*, Prior::*};
-        let solvable = [
-            (Gaussian, Mmse),
-            (Gaussian, Lsa),
-            (Gaussian, Stsa),
-            (Gamma, Mmse),
-            (Laplacian, Mmse),
-        ];
-        [
-            VarianceEstimator::Garch,
-            VarianceEstimator::DecisionDirected,
-        ]
-        .into_iter()
-        .flat_map(move |variance| {
-            solvable.map(|(prior, criterion)| Self {
-                variance,
-                prior,
-                criterion,
-            })
-        })
-    }
-
-    /// How it estimates the speech variance.
-    pub fn variance(self) -> VarianceEstimator {
-        self.variance
-    }
-
-    /// The density that it assumes for speech coefficients.
-    pub fn prior(self) -> Prior {
-        self.prior
-    }
-
-    /// What it minimises the error of.
-    pub fn criterion(self) -> Criterion {
-        self.criterion
-    }
-}
-
-impl fmt::Display for Classical {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let variance = match self.variance {
-            VarianceEstimator::Garch => "garch",
-            VarianceEstimator::DecisionDirected => "dd",
-        };
-        let prior = match self.prior {
-            Prior::Gaussian => "gaussian",
-            Prior::Gamma => "gamma",
-            Prior::Laplacian => "laplacian",
-        };
-        let criterion = match self.criterion {
-            Criterion::Mmse => "mmse",
-            Criterion::Lsa => "lsa",
-            Criterion::Stsa => "stsa",
-        };
-        formatter.pad(&format!("{variance}-{prior}-{criterion}"))
-    }
-}
+use crate::{
+    composition::Composition,
+    error::Error,
+    named::{self, Design, Named, Parts, Request},
+    parts::{gain, noise, presence, speech_variance},
+    spectral::SpectralEnhancer,
+};
 
 /// Anything that an [`Enhancer`](crate::Enhancer) can run. It parses from its id, and prints as it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-#[non_exhaustive]
 pub enum Algorithm {
-    /// One of the slides' algorithms.
-    Classical(Classical),
-    /// `steered`: GARCH whose parameters a small network sets for each band and frame.
-    #[default]
-    Steered,
+    /// A choice of parts, with their tuned recipe.
+    Composed(Composition),
+    /// One that has a name of its own.
+    Named(&'static Named),
 }
 
 impl Algorithm {
-    /// Every algorithm.
+    /// `steered`, the default.
+    pub const STEERED: Self = Self::Named(&named::steered::ALGORITHM);
+
+    /// Every algorithm whose id has no `+`.
     pub fn all() -> impl Iterator<Item = Self> {
-        Classical::all().map(Self::Classical).chain([Self::Steered])
+        let named = named::ALL.iter().copied().map(Self::Named);
+        Composition::all().map(Self::Composed).chain(named)
     }
 
-    /// Its parts, if it is one of the slides' algorithms.
-    pub fn classical(self) -> Option<Classical> {
+    /// The ids, in words.
+    pub fn choices() -> String {
+        let list = |ids: Vec<&str>| ids.join(", ");
+        let noises = noise::ALL.iter().filter(|part| !part.is_oracle);
+        let presences = presence::ALL.iter().filter(|part| !part.is_oracle);
+        format!(
+            "{}, or VARIANCE-GAIN[+NOISE][+PRESENCE] such as {}. VARIANCE is one of {}; GAIN of {}; NOISE of {}; \
+             PRESENCE of {}",
+            list(named::ALL.iter().map(|named| named.about.id).collect()),
+            Composition::GARCH_LSA,
+            list(
+                speech_variance::ALL
+                    .iter()
+                    .map(|part| part.about.id)
+                    .collect()
+            ),
+            list(gain::ALL.iter().map(|part| part.about.id).collect()),
+            list(noises.map(|part| part.about.id).collect()),
+            list(presences.map(|part| part.about.id).collect()),
+        )
+    }
+
+    fn design(self) -> Design {
         match self {
-            Self::Classical(classical) => Some(classical),
-            Self::Steered => None,
+            Self::Composed(composition) => Design::Parts(Parts::tuned(composition)),
+            Self::Named(named) => named.design,
+        }
+    }
+
+    /// Its parts, if it is made of the four.
+    pub fn parts(self) -> Option<Parts> {
+        match self.design() {
+            Design::Parts(parts) => Some(parts),
+            Design::Own(_) => None,
+        }
+    }
+
+    /// An enhancer that has heard nothing.
+    pub fn build(self, request: &Request) -> Result<Box<dyn SpectralEnhancer>, Error> {
+        match self.design() {
+            Design::Parts(parts) => parts.build(&self.to_string(), request),
+            Design::Own(build) => build(request),
         }
     }
 }
 
-impl From<Classical> for Algorithm {
-    fn from(classical: Classical) -> Self {
-        Self::Classical(classical)
+impl Default for Algorithm {
+    fn default() -> Self {
+        Self::STEERED
+    }
+}
+
+impl From<Composition> for Algorithm {
+    fn from(composition: Composition) -> Self {
+        Self::Composed(composition)
     }
 }
 
 impl fmt::Display for Algorithm {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Classical(classical) => classical.fmt(formatter),
-            Self::Steered => formatter.pad("steered"),
+            Self::Composed(composition) => composition.fmt(formatter),
+            Self::Named(named) => formatter.pad(named.about.id),
         }
     }
 }
@@ -157,15 +106,16 @@ pub struct UnknownAlgorithm(String);
 impl fmt::Display for UnknownAlgorithm {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "unknown algorithm `{}`", self.0)?;
-        let parts: Vec<&str> = self.0.split('-').collect();
-        if let [_, "gamma" | "laplacian", "lsa" | "stsa"] = parts[..] {
+        let words: Vec<&str> = self.0.split(['-', '+']).collect();
+        let is_amplitude =
+            |pair: &[&str]| pair[0] != "gaussian" && matches!(pair[1], "lsa" | "stsa");
+        if words.windows(2).skip(1).any(is_amplitude) {
             write!(
                 formatter,
                 " (lsa and stsa have a closed form only for the gaussian prior)"
             )?;
         }
-        let choices: Vec<String> = Algorithm::all().map(String::from).collect();
-        write!(formatter, "; the choices are {}", choices.join(", "))
+        write!(formatter, "; the choices are {}", Algorithm::choices())
     }
 }
 
@@ -173,8 +123,10 @@ impl FromStr for Algorithm {
     type Err = UnknownAlgorithm;
 
     fn from_str(id: &str) -> Result<Self, UnknownAlgorithm> {
-        let found = Self::all().find(|algorithm| algorithm.to_string() == id);
-        found.ok_or_else(|| UnknownAlgorithm(id.to_owned()))
+        let named = named::ALL.iter().find(|named| named.about.id == id);
+        (named.copied().map(Self::Named))
+            .or_else(|| Composition::from_id(id).map(Self::Composed))
+            .ok_or_else(|| UnknownAlgorithm(id.to_owned()))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What can be wrong with a request to enhance.
 
-use crate::{Classical, MAX_CHANNELS, RATES_HZ};
+use crate::limits::{MAX_CHANNELS, RATES_HZ};
 
 /// A setting or an input that was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -15,9 +15,25 @@ pub enum Error {
     /// The attenuation limit is negative or not a number.
     #[error("the attenuation limit must be 0 dB or more, not {0}")]
     Attenuation(f32),
-    /// A model was given to an algorithm that has no network.
-    #[error("a model file is for the `steered` algorithm, not for `{0}`")]
-    ModelUnused(Classical),
+    /// A model was given to an algorithm that it was not made for.
+    #[error("this model file is for {made_for}, not for `{algorithm}`")]
+    WrongModel {
+        /// What it was made for.
+        made_for: String,
+        /// The algorithm's id.
+        algorithm: String,
+    },
+    /// A recipe holds a coefficient that no part takes.
+    #[error("the recipe has a coefficient `{name}`, which `{algorithm}` does not use")]
+    UnknownCoefficient {
+        /// Its key.
+        name: String,
+        /// The algorithm's id.
+        algorithm: String,
+    },
+    /// A part is an oracle, and its data is missing.
+    #[error("an oracle needs the {0}, which was not given")]
+    NoOracle(&'static str),
     /// The channels are not all equally long.
     #[error("{samples} interleaved samples do not divide among {channels} channels")]
     RaggedChannels {
@@ -49,4 +65,21 @@ pub enum Error {
         /// The shape that it has.
         actual: Vec<usize>,
     },
+}
+
+impl Error {
+    pub(crate) fn check_shape(
+        what: &'static str,
+        actual: &[usize],
+        expected: &[usize],
+    ) -> Result<(), Self> {
+        if actual == expected {
+            return Ok(());
+        }
+        Err(Self::Shape {
+            what,
+            expected: expected.to_vec(),
+            actual: actual.to_vec(),
+        })
+    }
 }

@@ -19,48 +19,53 @@
 //! | live audio, with no allocation | [`Enhancer`] |
 //! | STFT coefficients, with or without the paper's oracles | [`estimate`] and [`oracle`] |
 //!
-//! Throughout, σ² is the noise variance, λ the speech variance, ξ = λ/σ² and γ = |Y|²/σ².
-//! "The paper" is Cohen (2004), and "the slides" are his WiSSAP 2016 lecture.
+//! | To add | Implement |
+//! |---|---|
+//! | a noise tracker, a speech variance estimator, a gain or a presence estimator | one of the [`parts`] |
+//! | a method of another shape | [`SpectralEnhancer`], or [`GainEstimator`] for a real gain; then make it [`named`] |
+//!
+//! Throughout, σ² is the noise variance, λ the speech variance, ξ = λ/σ² and γ = |Y|²/σ², as in "the
+//! slides": Cohen's WiSSAP 2016 lecture. "The paper", Cohen (2004), writes σ² for λ.
 
+mod about;
 mod algorithm;
-mod bands;
-mod blind;
+pub mod bands;
 mod chain;
-mod decision_directed;
+mod composition;
 mod error;
 mod frame;
-mod garch;
-mod kernel;
+mod grid;
+mod knowledge;
+pub mod limits;
+mod model;
+pub mod named;
 pub mod oracle;
+pub mod parts;
+mod real_gain;
+pub mod recipe;
+mod settings;
+mod spectral;
 mod spectrogram;
-mod steered;
+pub mod steered;
 mod stream;
+pub mod vector;
+mod weighting;
 
-/// The parts of the enhancer that `garchkit-train` shares, so that it trains what is run. They may
-/// change in any release.
-#[doc(hidden)]
-pub mod training {
-    pub use crate::{
-        bands::{BandMatrix, Bands},
-        blind::{NoiseTracker, Recipe},
-        chain::Chain,
-        frame::{Frame, Grid},
-        steered::{
-            CONTROL_RANGES, Controls, FEATURES, FeatureExtractor, HIDDEN, LAYER_SHAPES, LOG_LIMIT,
-            LOOKAHEAD_FRAMES, NETWORK_BINS, Network, OUTPUTS, SteeredBins, control_bands,
-            corrected_gain, steer, update_state,
-        },
-        stream::OPENING_SECONDS,
-    };
-}
-
-pub use algorithm::{Algorithm, Classical, Criterion, UnknownAlgorithm, VarianceEstimator};
-pub use chain::Settings;
+pub use about::About;
+pub use algorithm::{Algorithm, UnknownAlgorithm};
+pub use chain::Chain;
+pub use composition::Composition;
 pub use error::Error;
-pub use garchkit_garch_model::spectral::Prior;
-pub use spectrogram::{Knowledge, ParameterSource, PresenceSource, Trace, estimate, trace};
-pub use steered::{Model, ModelError};
+pub use frame::Frame;
+pub use grid::{Grid, enhancer_framing, fast_framing};
+pub use knowledge::{Knowledge, ParameterSource};
+pub use limits::{MAX_CHANNELS, RATES_HZ};
+pub use model::{Model, ModelError};
+pub use real_gain::{GainEstimator, RealGain};
+pub use recipe::Recipe;
+pub use settings::{Setting, Settings};
+pub use spectral::{OPENING_SECONDS, SpectralEnhancer, filter_spectrogram};
+pub use spectrogram::{Trace, estimate, trace};
 pub use stream::{
-    AlignedEnhancer, DEFAULT_MAX_ATTENUATION_DB, Enhancer, MAX_CHANNELS, Options, RATES_HZ, Start,
-    enhance, enhancer_framing, require_finite,
+    AlignedEnhancer, DEFAULT_MAX_ATTENUATION_DB, Enhancer, Options, Start, enhance, require_finite,
 };

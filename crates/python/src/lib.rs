@@ -27,7 +27,7 @@ mod _native {
     #[pymodule_export]
     const MAX_CHANNELS: usize = garchkit_estimators::MAX_CHANNELS;
     #[pymodule_export]
-    const MODEL_FILE_LEN: usize = garchkit_estimators::Model::FILE_LEN;
+    const MAX_MODEL_FILE_LEN: usize = garchkit_estimators::Model::MAX_FILE_LEN;
     #[pymodule_export]
     const DEFAULT_MAX_ATTENUATION_DB: f32 = garchkit_estimators::DEFAULT_MAX_ATTENUATION_DB;
     #[pymodule_export]

@@ -1,8 +1,8 @@
 //! The STFT, and what the estimators compute in each of its bins.
 
-use garchkit_estimators::{Algorithm, Knowledge, PresenceSource, require_finite};
+use garchkit_estimators::{Algorithm, Knowledge, parts, require_finite};
 use garchkit_stft::Complex32;
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, ndarray::Axis};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -83,26 +83,31 @@ pub fn trace<'py>(
     presence: Option<PyReadonlyArray2<bool>>,
     noise_variance: Option<PyReadonlyArray1<f32>>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let classical = choice::<Algorithm>(algorithm)?.classical();
-    let classical = classical.ok_or_else(|| {
+    let blind = choice::<Algorithm>(algorithm)?.parts().ok_or_else(|| {
         refusal(format!(
-            "`{algorithm}` cannot be traced; choose a garch- or dd- algorithm"
+            "`{algorithm}` cannot be traced; choose an algorithm that is made of parts"
         ))
     })?;
     let rate = natural("the rate", rate)?;
     if !garchkit_estimators::RATES_HZ.contains(&rate) {
         return Err(refusal(garchkit_estimators::Error::Rate(rate)));
     }
+    let mut composition = blind.composition;
+    if presence.is_some() {
+        composition = composition.with_presence(&parts::presence::oracle::PART);
+    }
+    if noise_variance.is_some() {
+        composition = composition.with_noise(&parts::noise::oracle::PART);
+    }
     let knowledge = Knowledge {
-        presence: presence.as_ref().map_or(PresenceSource::Blind, |mask| {
-            PresenceSource::Known(mask.as_array())
-        }),
-        noise_variance: noise_variance.as_ref().map(|variance| variance.as_array()),
-        ..Knowledge::default()
+        presence: presence.as_ref().map(|mask| mask.as_array()),
+        noise_variance: (noise_variance.as_ref())
+            .map(|variance| variance.as_array().insert_axis(Axis(0))),
+        ..blind.knowledge()
     };
     let noisy = spectrum.as_array();
     let trace = py
-        .detach(|| garchkit_estimators::trace(classical, noisy, &framing.0, rate, &knowledge))
+        .detach(|| garchkit_estimators::trace(composition, noisy, &framing.0, rate, &knowledge))
         .map_err(refusal)?;
 
     let fields = PyDict::new(py);

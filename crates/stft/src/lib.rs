@@ -19,11 +19,13 @@
 //!
 //! [`Analyzer`] and [`Synthesizer`] do the work a hop at a time, and allocate nothing per frame.
 
+mod cosine;
 mod framing;
 mod real_fft;
 mod streaming;
 mod window;
 
+pub use cosine::CosineTransform;
 pub use framing::{Framing, FramingError, MAX_FRAME_LEN};
 pub use num_complex::Complex32;
 pub use streaming::{Analyzer, Synthesizer};

@@ -1,154 +1,217 @@
-//! Tunes the blind recipe by an evolution strategy.
+//! Tunes the recipe of a blind algorithm by gradient descent.
 //!
-//! The recipe has 96 numbers, few enough to estimate the gradient from pairs of opposite random
-//! changes. So the enhancer's own code is what runs, and it needs no derivative.
+//! The enhancer's own code is what runs, and it needs no derivative. The loss has one, by each gain.
+//! So a coefficient is changed a little at all frequencies, and the change of each gain says how the
+//! loss moves. A knot bears on the bins near it, so one such run gives the slope at every knot.
 
-use std::{fmt::Write, path::PathBuf};
+use std::{fs, path::PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use garchkit_estimators::{
-    Classical, VarianceEstimator,
-    training::{Chain, Frame, NETWORK_BINS, Recipe},
+    Algorithm, Model, OPENING_SECONDS, Options, Recipe,
+    bands::BandMatrix,
+    named::Request,
+    recipe::{Coefficient, KNOTS, knot_bands},
+    steered::NETWORK_BINS,
 };
-use garchkit_simd::{Aligned, blocks, dispatch, level, load, padded, prelude::*, splat};
+use garchkit_output::{IfExists, StagedFile};
+use garchkit_simd::{Aligned, dispatch, level, padded};
 use rand::prelude::*;
 use rayon::prelude::*;
 
 use crate::{
-    data::{Folders, Mixer, Mixture, ROW, Random, random},
-    loss::{Loss, SCORED_FRAMES},
+    data::{Folders, Mixer, Mixture, RATE_HZ, ROW, random},
+    loss::{Loss, SCORED_FRAMES, add_squared_error},
     optimiser::{adam, rate_share},
+    validation::Validation,
 };
 
-/// Hand-set values for each row of the recipe, from which tuning starts.
-const START: [f32; 16] = [
-    0.2, -1.2, 0.6, -2.0, -2.0, -3.4, 2.2, 2.2, -1.7, 0.3, 0.7, 0.8, 0.0, 0.0, 0.0, 0.0,
-];
-const PAIRS_PER_STEP: u64 = 16;
-const PERTURBATION: f32 = 0.03;
-const PEAK_RATE: f32 = 0.012;
+const MIXTURES_PER_STEP: u64 = 4;
+const PERTURBATION: f32 = 0.01;
 /// The loss hardly minds speech that is turned down as a whole, and so simple a gain rule would
 /// trade several dB of it for less noise. The plain squared error holds it up.
 const ERROR_WEIGHT_PER_DB: f32 = 0.004;
 
-/// Tune the coefficients of the classical algorithms' blind form, and write them as Rust source
+/// Tune the coefficients of a blind algorithm, for `garchkit enhance --model`
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     folders: Folders,
-    /// The file to write: crates/estimators/src/blind/tuned.rs takes effect at the next build
-    #[arg(long)]
+    /// The algorithm to tune
+    #[arg(short, long, value_name = "ID", default_value = "ms-garch")]
+    algorithm: Algorithm,
+    /// The JSON file to write
+    #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Steps for each variance estimator
-    #[arg(long, default_value_t = 2_500)]
+    /// Go on from this recipe, and not from the hand-set values
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// Steps, of four mixtures each
+    #[arg(long, default_value_t = 3_000)]
     steps: u32,
-    /// Decides the mixtures and the changes that are tried
+    /// The peak learning rate
+    #[arg(long, default_value_t = 0.02)]
+    rate: f32,
+    /// Decides the mixtures
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Replace the file if it exists
+    #[arg(short, long)]
+    force: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let Some(parts) = args.algorithm.parts() else {
+        bail!("`{}` has no recipe to tune", args.algorithm);
+    };
+    let start = match &args.from {
+        None => Recipe::untuned(parts.composition.speech_variance.about.id),
+        Some(path) => (fs::read(path).map_err(anyhow::Error::new))
+            .and_then(|json| Ok(Recipe::from_json(&json)?))
+            .with_context(|| path.display().to_string())?,
+    };
+    // An algorithm that takes no recipe, and a file that cannot be written, are refused before the work.
+    args.algorithm
+        .build(&request(&Model::Recipe(start.clone())))?;
+    let mut file = StagedFile::create(
+        &args.out,
+        if args.force {
+            IfExists::Replace
+        } else {
+            IfExists::Refuse
+        },
+    )?;
+
     let split = args.folders.load()?;
     let mixer = Mixer::new(&split.training);
-    let mut source =
-        "//! The tuned recipes. `just tune` writes this file.\n\nuse super::Recipe;\n".to_owned();
-    for (name, algorithm) in [
-        ("GARCH", Classical::GARCH_LSA),
-        ("DECISION_DIRECTED", Classical::DD_LSA),
-    ] {
-        let recipe = tune(algorithm, &mixer, args.steps, args.seed);
-        writeln!(
-            source,
-            "\n#[rustfmt::skip]\n#[allow(clippy::approx_constant)]\npub static {name}: Recipe = Recipe(["
-        )?;
-        for (knots, meaning) in recipe.0.iter().zip(Recipe::ROWS) {
-            writeln!(source, "    {knots:6.3?}, // {meaning}")?;
-        }
-        writeln!(source, "]);")?;
+    let tuner = Tuner {
+        algorithm: args.algorithm,
+        coefficients: parts.composition.coefficients().collect(),
+        knot_sums: knot_bands(mixer.grid()).sum(),
+        mixer,
+    };
+    let recipe = tuner.tune(start, args)?;
+    std::io::Write::write_all(&mut file, recipe.to_json().as_bytes())?;
+    file.commit()?;
+
+    let options = Options {
+        algorithm: args.algorithm,
+        model: Some(Model::Recipe(recipe)),
+        ..Options::default()
+    };
+    for scores in Validation::new(&split.held_out)?.score(&options)? {
+        println!("{scores}");
     }
-    Ok(garchkit_output::write(&args.out, source)?)
+    Ok(())
 }
 
-fn tune(algorithm: Classical, mixer: &Mixer, steps: u32, seed: u64) -> Recipe {
-    let mut recipe = Recipe(START.map(|value| [value; _]));
-    let len = recipe.0.as_flattened().len();
-    let (mut means, mut squares) = (vec![0.0; len], vec![0.0; len]);
-    let mut workspaces: Vec<_> = (0..PAIRS_PER_STEP)
-        .map(|_| (Mixture::new(), Loss::new()))
-        .collect();
-    for step in crate::progress_bar(steps).wrap_iter(0..steps) {
-        let estimates: Vec<Vec<f32>> = (workspaces.par_iter_mut().enumerate())
-            .map(|(pair, (mixture, loss))| {
-                let mut random = random(seed, u64::from(step) * PAIRS_PER_STEP + pair as u64);
-                mixer.mix(&mut random, mixture);
-                let directions = random_directions(algorithm, &mut random);
-                let [up, down] = [PERTURBATION, -PERTURBATION].map(|by| {
-                    let mut changed = recipe.clone();
-                    let values = changed.0.as_flattened_mut().iter_mut();
-                    values
-                        .zip(&directions)
-                        .for_each(|(value, direction)| *value += by * direction);
-                    let gains = gains(Chain::blind(algorithm, mixer.grid(), &changed), mixture);
-                    loss.evaluate(mixture, &gains) + ERROR_WEIGHT_PER_DB * error_db(mixture, &gains)
-                });
-                directions
-                    .iter()
-                    .map(|direction| (up - down) * direction)
-                    .collect()
-            })
+fn request(model: &Model) -> Request<'_> {
+    Request {
+        rate_hz: RATE_HZ,
+        channels: 1,
+        model: Some(model),
+    }
+}
+
+struct Tuner<'a> {
+    algorithm: Algorithm,
+    coefficients: Vec<Coefficient>,
+    mixer: Mixer<'a>,
+    /// From a slope in each bin to one at each knot.
+    knot_sums: BandMatrix,
+}
+
+impl Tuner<'_> {
+    fn tune(&self, mut recipe: Recipe, args: &Args) -> Result<Recipe> {
+        let mut values: Vec<[f32; KNOTS]> = self
+            .coefficients
+            .iter()
+            .map(|&it| recipe.knots(it))
             .collect();
-        let gradient: Vec<f32> = (0..len)
-            .map(|index| estimates.iter().map(|slopes| slopes[index]).sum())
-            .collect();
-        let rate = PEAK_RATE * rate_share(step, steps);
-        adam(
-            recipe.0.as_flattened_mut(),
-            &gradient,
-            [&mut means, &mut squares],
-            rate,
-            step,
-        );
-    }
-    recipe
-}
-
-/// ±1 for each number of the recipe that `algorithm` uses, and 0 for the others.
-fn random_directions(algorithm: Classical, random: &mut Random) -> Vec<f32> {
-    let mut directions = Recipe(std::array::from_fn(|_| {
-        std::array::from_fn(|_| if random.random() { 1.0 } else { -1.0 })
-    }));
-    if algorithm.variance() != VarianceEstimator::Garch {
-        directions.0[Recipe::GARCH_ROWS]
-            .as_flattened_mut()
-            .fill(0.0);
-    }
-    directions.0.as_flattened().to_vec()
-}
-
-/// The power of X̂ − X against that of the speech, down to −25 dB.
-fn error_db(mixture: &Mixture, gains: &[f32]) -> f32 {
-    let sum = dispatch!(level(), simd => {
-        let mut sum = splat(simd, 0.0);
-        for at in blocks(gains.len()) {
-            let enhanced = load(simd, gains, at) * load(simd, &mixture.noisy_power, at).sqrt();
-            let clean = load(simd, &mixture.clean_power, at).sqrt();
-            sum += (enhanced - clean) * (enhanced - clean) + enhanced * clean * load(simd, &mixture.phase_error, at) * 2.0;
+        let [mut means, mut squares] = [0; 2].map(|_| vec![0.0; values.len() * KNOTS]);
+        for step in crate::progress_bar(args.steps).wrap_iter(0..args.steps) {
+            let slopes = (0..MIXTURES_PER_STEP).into_par_iter().map(|index| {
+                let mut random = random(args.seed, u64::from(step) * MIXTURES_PER_STEP + index);
+                let mut mixture = Mixture::new();
+                self.mixer.mix(&mut random, &mut mixture);
+                let change = if random.random() {
+                    PERTURBATION
+                } else {
+                    -PERTURBATION
+                };
+                self.gradient(&recipe, &mixture, change)
+            });
+            let slopes: Vec<Vec<f32>> = slopes.collect::<Result<_>>()?;
+            let sum = |index| slopes.iter().map(|slopes: &Vec<f32>| slopes[index]).sum();
+            let gradient: Vec<f32> = (0..means.len()).map(sum).collect();
+            let rate = args.rate * rate_share(step, args.steps);
+            adam(
+                values.as_flattened_mut(),
+                &gradient,
+                [&mut means, &mut squares],
+                rate,
+                step,
+            );
+            let names = self.coefficients.iter().map(|it| it.name.to_owned());
+            recipe
+                .coefficients
+                .extend(names.zip(values.iter().copied()));
         }
-        sum.reduce_sum()
-    });
-    10.0 * (sum / (SCORED_FRAMES * NETWORK_BINS) as f32 + 0.003).log10()
-}
-
-fn gains(mut chain: Chain, mixture: &Mixture) -> Aligned<f32> {
-    let (mut gains, mut frame) = (padded(SCORED_FRAMES * ROW), Frame::new(NETWORK_BINS, false));
-    let inputs = mixture
-        .noisy_power
-        .chunks(ROW)
-        .zip(mixture.noise_variance.chunks(ROW));
-    for (gains, (power, noise)) in gains.chunks_mut(ROW).zip(inputs) {
-        frame.power.copy_from_slice(power);
-        chain.process(&frame, noise);
-        gains.copy_from_slice(chain.shared_gain(&frame));
+        Ok(recipe)
     }
-    gains
+
+    /// The derivative of the loss by each coefficient at each knot, by a step of `change`.
+    fn gradient(&self, recipe: &Recipe, mixture: &Mixture, change: f32) -> Result<Vec<f32>> {
+        let (gains, mut loss) = (self.gains(recipe.clone(), mixture)?, Loss::new());
+        loss.evaluate(mixture, &gains);
+        add_squared_error(mixture, &gains, ERROR_WEIGHT_PER_DB, &mut loss.gradient);
+
+        let mut gradient = Vec::new();
+        for &coefficient in &self.coefficients {
+            let mut changed = recipe.clone();
+            let knots = recipe.knots(coefficient).map(|value| value + change);
+            changed
+                .coefficients
+                .insert(coefficient.name.to_owned(), knots);
+            let changed = self.gains(changed, mixture)?;
+
+            let (mut in_bins, mut at_knots) = (padded(ROW), padded(KNOTS));
+            dispatch!(level(), simd => {
+                for ((new, old), slopes) in changed.chunks(ROW).zip(gains.chunks(ROW)).zip(loss.gradient.chunks(ROW)) {
+                    for ((sum, slope), (new, old)) in in_bins.iter_mut().zip(slopes).zip(new.iter().zip(old)) {
+                        *sum += slope * (new - old) / change;
+                    }
+                }
+                self.knot_sums.apply(simd, &in_bins, &mut at_knots);
+            });
+            if coefficient.is_broadband {
+                let total = at_knots.iter().sum();
+                at_knots.fill(total);
+            }
+            gradient.extend(&at_knots[..KNOTS]);
+        }
+        Ok(gradient)
+    }
+
+    /// |X̂|/|Y|, as frames × [`ROW`].
+    fn gains(&self, recipe: Recipe, mixture: &Mixture) -> Result<Aligned<f32>> {
+        let mut enhancer = self.algorithm.build(&request(&Model::Recipe(recipe)))?;
+        if mixture.is_primed {
+            let frames = (OPENING_SECONDS / self.mixer.grid().hop_seconds) as usize;
+            enhancer.prime(&mixture.noisy[..frames * NETWORK_BINS]);
+        }
+        let (mut gains, mut speech) = (padded(SCORED_FRAMES * ROW), Vec::new());
+        let frames = mixture
+            .noisy
+            .chunks(NETWORK_BINS)
+            .zip(mixture.noisy_power.chunks(ROW));
+        for (gains, (noisy, power)) in gains.chunks_mut(ROW).zip(frames) {
+            noisy.clone_into(&mut speech);
+            enhancer.process(noisy, &mut speech, 0.0);
+            dispatch!(level(), _simd => for (gain, (x, power)) in gains.iter_mut().zip(speech.iter().zip(power)) {
+                *gain = (x.norm_sqr() / (power + f32::MIN_POSITIVE)).sqrt();
+            });
+        }
+        Ok(gains)
+    }
 }

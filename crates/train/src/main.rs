@@ -1,4 +1,4 @@
-//! Trains the `steered` model, and tunes the blind recipe of the classical algorithms.
+//! Trains the `steered` model, and tunes the recipes of the other blind algorithms.
 
 mod blind;
 mod data;

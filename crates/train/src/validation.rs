@@ -36,6 +36,20 @@ pub struct Scores {
     pub si_sdr_db: Option<f64>,
 }
 
+impl std::fmt::Display for Scores {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}:", self.condition)?;
+        for (name, score) in [
+            ("PESQ", self.pesq_wb),
+            ("STOI", self.stoi),
+            ("SI-SDR", self.si_sdr_db),
+        ] {
+            score.map_or(Ok(()), |score| write!(formatter, " {name} {score:.3}"))?;
+        }
+        Ok(())
+    }
+}
+
 impl Validation {
     /// `changing` is one recording that fades into another, at 0 to 15 dB; `white` is white noise
     /// at 5 dB; `clean` has no noise.

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use garchkit_audio::Container;
-use garchkit_estimators::{Algorithm, DEFAULT_MAX_ATTENUATION_DB, Error, Model, Options};
+use garchkit_estimators::{Algorithm, DEFAULT_MAX_ATTENUATION_DB, Model, Options};
 use garchkit_output::{IfExists, Inputs};
 
 use crate::console::warn;
@@ -44,10 +44,10 @@ pub struct Args {
     #[arg(long, value_name = "DB", default_value_t = DEFAULT_MAX_ATTENUATION_DB)]
     #[arg(value_parser = parse_attenuation, allow_negative_numbers = true)]
     max_attenuation: f32,
-    /// The method
-    #[arg(short, long, value_name = "ID", default_value_t, value_parser = algorithm_parser())]
+    #[arg(short, long, value_name = "ID", default_value_t)]
+    #[arg(help = format!("The method: {}", Algorithm::choices()))]
     algorithm: Algorithm,
-    /// Your own weights for the steered algorithm
+    /// Your own weights for steered, or your own recipe for a tuned algorithm
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// Start from the noise in this file, which holds no speech
@@ -77,10 +77,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    // The enhancer refuses this too, but only once a recording is open, and anew for each.
-    if let (Algorithm::Classical(classical), Some(_)) = (args.algorithm, &args.model) {
-        return Err(Error::ModelUnused(classical).into());
-    }
     let job = Job {
         options: Options {
             algorithm: args.algorithm,
@@ -100,6 +96,7 @@ pub fn run(args: Args) -> Result<()> {
             IfExists::Refuse
         },
     };
+    job.options.check()?;
     let mut inputs = Inputs::default();
     inputs.extend(args.noise.iter().chain(&args.model));
 
@@ -142,11 +139,6 @@ fn read_model(path: &Path) -> Result<Model> {
 fn parse_attenuation(text: &str) -> Result<f32, &'static str> {
     let limit_db = text.parse().ok().filter(|&limit_db| limit_db >= 0.0);
     limit_db.ok_or("give a number of decibels, 0 or more")
-}
-
-fn algorithm_parser() -> impl TypedValueParser<Value = Algorithm> {
-    let ids = Algorithm::all().map(|algorithm| &*algorithm.to_string().leak());
-    PossibleValuesParser::new(ids).try_map(|id| id.parse::<Algorithm>())
 }
 
 fn container_parser() -> impl TypedValueParser<Value = Container> {

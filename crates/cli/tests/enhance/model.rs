@@ -2,19 +2,18 @@
 
 use std::fs::File;
 
-use garchkit_estimators::Model;
-use garchkit_estimators::training::LAYER_SHAPES;
+use garchkit_estimators::steered::{LAYER_SHAPES, Weights};
 
 use crate::support::*;
 
 #[test]
 fn the_weights_in_the_file_are_the_ones_used() {
     let scratch = Scratch::with_input();
-    let zeros = vec![0.0; Model::FILE_LEN];
+    let zeros = vec![0.0; Weights::FILE_LEN];
     let blank =
         LAYER_SHAPES.map(|(inputs, outputs)| (&zeros[..inputs * outputs], &zeros[..outputs]));
-    scratch.write_bytes("same.gkm", &Model::built_in().to_bytes());
-    scratch.write_bytes("blank.gkm", &Model::quantise(blank).to_bytes());
+    scratch.write_bytes("same.gkm", &Weights::built_in().to_bytes());
+    scratch.write_bytes("blank.gkm", &Weights::quantise(blank).to_bytes());
     scratch.succeed("in.wav default.wav");
     scratch.succeed("in.wav same.wav --model same.gkm");
     scratch.succeed("in.wav blank.wav --model blank.gkm");
@@ -25,7 +24,7 @@ fn the_weights_in_the_file_are_the_ones_used() {
 #[test]
 fn a_bad_model_is_named_with_its_cause_before_any_work() {
     let scratch = Scratch::with_input();
-    let whole = Model::built_in().to_bytes();
+    let whole = Weights::built_in().to_bytes();
     let mut flipped = whole.clone();
     flipped[5_000] ^= 1;
     scratch.write_bytes("whole.gkm", &whole);

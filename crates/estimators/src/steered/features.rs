@@ -7,7 +7,9 @@ use garchkit_simd::{
 use super::dense::INPUT_LIMIT;
 use crate::{
     bands::{BandMatrix, Bands},
-    frame::{Frame, Grid, MIN_POWER},
+    frame::Frame,
+    grid::Grid,
+    limits::MIN_POWER,
 };
 
 /// The bins that the network hears: 0 to 8 kHz, since frames last 32 ms at every rate.

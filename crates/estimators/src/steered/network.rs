@@ -8,29 +8,18 @@ use garchkit_simd::{
 };
 
 use super::{
-    FEATURES, Model, OUTPUTS,
     dense::{InputPair, quantise_input},
+    features::FEATURES,
+    shapes::HIDDEN,
+    steering::OUTPUTS,
+    weights::Weights,
 };
-use crate::frame::blend;
+use crate::vector::blend;
 
-/// Units in each hidden layer.
-pub const HIDDEN: usize = 128;
-
-/// The inputs and outputs of each layer: the encoder; each unit's weights on its input and on its
-/// state, with the gates in the order reset, update, candidate; and the last layer.
-pub const LAYER_SHAPES: [(usize, usize); 6] = [
-    (FEATURES, HIDDEN),
-    (HIDDEN, 3 * HIDDEN),
-    (HIDDEN, 3 * HIDDEN),
-    (HIDDEN, 3 * HIDDEN),
-    (HIDDEN, 3 * HIDDEN),
-    (2 * HIDDEN, OUTPUTS),
-];
-
-/// A [`Model`] with the state of one stream.
+/// [`Weights`] with the state of one stream.
 #[derive(Clone)]
 pub struct Network {
-    model: Model,
+    weights: Weights,
     states: [Aligned<f32>; 2],
     rounded_states: [[InputPair; HIDDEN / 2]; 2],
     rounded_encoding: [InputPair; HIDDEN / 2],
@@ -42,9 +31,9 @@ pub struct Network {
 
 impl Network {
     /// A network at rest.
-    pub fn new(model: Model) -> Self {
+    pub fn new(weights: Weights) -> Self {
         Self {
-            model,
+            weights,
             states: [padded(HIDDEN), padded(HIDDEN)],
             rounded_states: [[0; _]; 2],
             rounded_encoding: [0; _],
@@ -69,7 +58,7 @@ impl Network {
 
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S, features: &[f32]) {
-        let [encoder, units @ .., last] = self.model.layers();
+        let [encoder, units @ .., last] = self.weights.layers();
         let mut last_input = [0; HIDDEN];
         last_input[HIDDEN / 2..].copy_from_slice(&self.rounded_encoding);
 

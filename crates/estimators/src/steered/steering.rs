@@ -9,9 +9,8 @@ use garchkit_simd::{
 use super::features::{FINE_BANDS, NETWORK_BINS, fine_centres};
 use crate::{
     bands::{BandMatrix, Bands},
-    frame::MIN_POWER,
-    garch::predict_xi,
-    kernel::{MAX_RATIO, gaussian},
+    limits::{MAX_RATIO, MIN_POWER},
+    parts::equations::{gaussian_update, wiener_gain, xi_from_excess},
 };
 
 const COARSE_CENTRES: [f32; 16] = [
@@ -125,8 +124,8 @@ pub fn steer<S: Simd>(
         exp(log_xi_min.max(-LOG_LIMIT).min(LOG_LIMIT)),
         sigmoid(mu_logit),
     );
-    let predicted_xi = predict_xi(xi_min, mu * carried, inverse_noise);
-    let xi = gaussian::update(predicted_xi, gamma);
+    let predicted_xi = xi_from_excess(xi_min, mu * carried, inverse_noise);
+    let xi = gaussian_update(wiener_gain(predicted_xi), gamma);
     let presence = sigmoid(logit.max(-20.0));
     let carried = presence * xi * noise;
     SteeredBins {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use ndarray::aview1;
 
-use super::NETWORK_BINS;
+use super::features::NETWORK_BINS;
 
 /// 5.4 to 7.3 kHz. The bins above them were often empty in training.
 const TOP_BINS: Range<usize> = 172..234;

@@ -1,9 +1,7 @@
 //! Enhances recordings: the output has the input's length and timing.
 
-use crate::{Enhancer, Error, Options};
-
-/// How much of a recording is heard before any of it is cleaned.
-pub const OPENING_SECONDS: f32 = 1.5;
+use super::{enhancer::Enhancer, options::Options};
+use crate::{error::Error, spectral::OPENING_SECONDS};
 
 /// So many samples stay in the cache from one pass over them to the next.
 const PIECE_LEN: usize = 4_096;

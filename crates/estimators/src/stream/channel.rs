@@ -1,57 +1,42 @@
 //! One channel's way from samples to a spectrum and back.
 
-use garchkit_simd::{dispatch, level};
 use garchkit_stft::{Analyzer, Complex32, Framing, Synthesizer};
 
 /// Larger samples could overflow a power, and are no audio.
 const MAX_SAMPLE: f32 = 1e12;
 
-/// A frame's spectrum, and the offset that was taken out before the transform.
-#[derive(Clone)]
-struct Centred {
-    spectrum: Vec<Complex32>,
-    offset: f32,
-}
-
 #[derive(Clone)]
 pub struct Channel {
     analyzer: Analyzer,
     synthesizer: Synthesizer,
-    /// The newest frame last; those before it wait for their gains.
-    frames: Vec<Centred>,
-    /// The speech in the oldest frame.
-    pub estimate: Vec<Complex32>,
+    /// What was taken out of each frame that waits to be synthesised, the newest last.
+    offsets: Vec<f32>,
     input: Vec<f32>,
     output: Vec<f32>,
     hops: u64,
+    /// The hops of output that lie before the first sample.
+    early_hops: u64,
     offset_sum: f64,
 }
 
 impl Channel {
-    /// A channel whose gains arrive `lookahead_frames` late.
+    /// A channel whose frames are cleaned `lookahead_frames` late.
     pub fn new(framing: &Framing, lookahead_frames: usize) -> Self {
-        let silence = Centred {
-            spectrum: vec![Complex32::ZERO; framing.bins()],
-            offset: 0.0,
-        };
         Self {
             analyzer: Analyzer::new(framing),
             synthesizer: Synthesizer::new(framing),
-            frames: vec![silence; lookahead_frames + 1],
-            estimate: vec![Complex32::ZERO; framing.bins()],
+            offsets: vec![0.0; lookahead_frames + 1],
             input: vec![0.0; framing.hop()],
             output: vec![0.0; framing.hop()],
             hops: 0,
+            early_hops: (framing.overlap() / framing.hop() + lookahead_frames) as u64,
             offset_sum: 0.0,
         }
     }
 
     pub fn reset(&mut self) {
         self.synthesizer.reset();
-        for frame in &mut self.frames {
-            frame.spectrum.fill(Complex32::ZERO);
-            frame.offset = 0.0;
-        }
+        self.offsets.fill(0.0);
         self.output.fill(0.0);
         (self.hops, self.offset_sum) = (0, 0.0);
     }
@@ -96,44 +81,24 @@ impl Channel {
     }
 
     /// Analyses the frame that the full hop completes.
-    pub fn analyze(&mut self) {
+    pub fn analyze(&mut self, spectrum: &mut [Complex32]) {
         if self.hops == 0 {
             // Were the past zeros, an offset would begin with a step.
             self.analyzer.reset_to(self.offset(self.input.len()));
         }
-        self.frames.rotate_left(1);
-        let newest = self.frames.last_mut().expect("there is always a frame");
-        newest.offset = self
-            .analyzer
-            .process_centred(&self.input, &mut newest.spectrum);
-        self.offset_sum += f64::from(newest.offset);
+        let offset = self.analyzer.process_centred(&self.input, spectrum);
+        self.offsets[0] = offset;
+        self.offsets.rotate_left(1);
+        self.offset_sum += f64::from(offset);
         self.hops += 1;
     }
 
-    pub fn newest_spectrum(&self) -> &[Complex32] {
-        &self.frames[self.frames.len() - 1].spectrum
-    }
-
-    /// The spectrum that [`estimate`](Self::estimate) was made from.
-    pub fn oldest_spectrum(&self) -> &[Complex32] {
-        &self.frames[0].spectrum
-    }
-
-    /// Applies `gains`, none lower than `least_gain`, to the oldest frame.
-    pub fn apply(&mut self, gains: &[f32], least_gain: f32) {
-        let bins = self.estimate.iter_mut().zip(&self.frames[0].spectrum);
-        dispatch!(level(), _simd => for ((estimate, noisy), &gain) in bins.zip(gains) {
-            *estimate = noisy * if gain > least_gain { gain } else { least_gain };
-        });
-    }
-
-    /// Makes the next hop of output from the estimate. An offset is noise, and gets the least gain.
-    pub fn synthesize(&mut self, least_gain: f32) {
-        let offset = self.frames[0].offset * least_gain;
+    /// Makes the next hop of output from the oldest frame's `speech`. An offset is noise, and gets
+    /// the least gain.
+    pub fn synthesize(&mut self, speech: &mut [Complex32], least_gain: f32) {
         self.synthesizer
-            .process_centred(&mut self.estimate, offset, &mut self.output);
-        if self.hops <= self.frames.len() as u64 {
-            // This hop lies before the first sample.
+            .process_centred(speech, self.offsets[0] * least_gain, &mut self.output);
+        if self.hops <= self.early_hops {
             self.output.fill(0.0);
         }
     }

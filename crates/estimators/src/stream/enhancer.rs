@@ -1,9 +1,9 @@
 //! The streaming enhancer that every front end drives.
 
-use garchkit_stft::Framing;
+use garchkit_stft::{Complex32, Framing};
 
-use super::{channel::Channel, gains::BlindGains, group::Group, panning::Panning};
-use crate::{Error, MAX_CHANNELS, Options, enhancer_framing, frame::Grid};
+use super::{channel::Channel, group::Group, options::Options, panning::Panning};
+use crate::{error::Error, grid::Grid, limits::MAX_CHANNELS, named::Request};
 
 /// Cleans live audio, a block at a time.
 ///
@@ -18,7 +18,9 @@ pub struct Enhancer {
     pub(super) groups: Vec<Group>,
     /// Needed only between groups.
     panning: Option<Panning>,
-    lookahead_frames: usize,
+    /// The frames that wait to be cleaned, the newest last. Each holds all channels' spectra.
+    noisy: Vec<Vec<Complex32>>,
+    speech: Vec<Complex32>,
     least_gain: f32,
     /// Samples of the current hop, counted over all channels.
     position: usize,
@@ -27,19 +29,27 @@ pub struct Enhancer {
 impl Enhancer {
     /// An enhancer that has heard nothing.
     pub fn new(rate_hz: u32, channels: usize, options: &Options) -> Result<Self, Error> {
-        let framing = enhancer_framing(rate_hz)?;
         if !(1..=MAX_CHANNELS).contains(&channels) {
             return Err(Error::Channels(channels));
         }
-        let grid = Grid::new(&framing, rate_hz);
-        let gains = BlindGains::new(grid, options)?;
         let group_len = if options.link_channels { channels } else { 1 };
-        let group = |first| Group::new(first..first + group_len, &framing, gains.clone());
+        let request = Request {
+            rate_hz,
+            channels: group_len,
+            model: options.model.as_ref(),
+        };
+        let spectral = options.algorithm.build(&request)?;
+        let (framing, lookahead_frames) = (spectral.framing().clone(), spectral.lookahead_frames());
+        let copies = std::iter::repeat_n(spectral, channels / group_len).enumerate();
+        let group = |(index, copy)| Group::new(index * group_len..(index + 1) * group_len, copy);
+        let silence = vec![Complex32::ZERO; channels * framing.bins()];
         let mut enhancer = Self {
-            channels: vec![Channel::new(&framing, gains.lookahead_frames()); channels],
-            groups: (0..channels).step_by(group_len).map(group).collect(),
-            panning: (group_len < channels).then(|| Panning::new(channels, grid)),
-            lookahead_frames: gains.lookahead_frames(),
+            channels: vec![Channel::new(&framing, lookahead_frames); channels],
+            groups: copies.map(group).collect(),
+            panning: (group_len < channels)
+                .then(|| Panning::new(channels, Grid::new(&framing, rate_hz))),
+            noisy: vec![silence.clone(); lookahead_frames + 1],
+            speech: silence,
             framing,
             least_gain: 1.0,
             position: 0,
@@ -55,7 +65,7 @@ impl Enhancer {
 
     /// How far the output lags the input, in samples of one channel. It starts with as many zeros.
     pub fn latency(&self) -> usize {
-        self.framing.frame_len() + self.lookahead_frames * self.framing.hop()
+        self.framing.frame_len() + (self.noisy.len() - 1) * self.framing.hop()
     }
 
     /// Changes [`Options::max_attenuation_db`], from the next frame on.
@@ -72,6 +82,9 @@ impl Enhancer {
         self.channels.iter_mut().for_each(Channel::reset);
         self.groups.iter_mut().for_each(Group::reset);
         self.panning.iter_mut().for_each(Panning::reset);
+        self.noisy
+            .iter_mut()
+            .for_each(|frame| frame.fill(Complex32::ZERO));
         self.position = 0;
     }
 
@@ -114,14 +127,29 @@ impl Enhancer {
     }
 
     fn clean_hop(&mut self) {
+        let bins = self.framing.bins();
+        for (channel, spectrum) in self
+            .channels
+            .iter_mut()
+            .zip(self.noisy[0].chunks_exact_mut(bins))
+        {
+            channel.analyze(spectrum);
+        }
+        self.noisy.rotate_left(1);
+        let (due, newest) = (&self.noisy[0], &self.noisy[self.noisy.len() - 1]);
+        self.speech.copy_from_slice(due);
         for group in &mut self.groups {
-            group.estimate(&mut self.channels, self.least_gain);
+            group.process(newest, &mut self.speech, self.least_gain);
         }
         if let Some(panning) = &mut self.panning {
-            panning.restore(&mut self.channels);
+            panning.restore(due, &mut self.speech);
         }
-        for channel in &mut self.channels {
-            channel.synthesize(self.least_gain);
+        for (channel, speech) in self
+            .channels
+            .iter_mut()
+            .zip(self.speech.chunks_exact_mut(bins))
+        {
+            channel.synthesize(speech, self.least_gain);
         }
     }
 

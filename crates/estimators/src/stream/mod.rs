@@ -3,11 +3,10 @@
 mod aligned;
 mod channel;
 mod enhancer;
-mod gains;
 mod group;
 mod options;
 mod panning;
 
-pub use aligned::{AlignedEnhancer, OPENING_SECONDS, Start, enhance, require_finite};
+pub use aligned::{AlignedEnhancer, Start, enhance, require_finite};
 pub use enhancer::Enhancer;
-pub use options::{DEFAULT_MAX_ATTENUATION_DB, MAX_CHANNELS, Options, RATES_HZ, enhancer_framing};
+pub use options::{DEFAULT_MAX_ATTENUATION_DB, Options};

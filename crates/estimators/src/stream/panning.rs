@@ -12,8 +12,7 @@ use garchkit_simd::{LANES, Simd, blocks, dispatch, level, load, prelude::*, spla
 use garchkit_stft::Complex32;
 use ndarray::Array2;
 
-use super::channel::Channel;
-use crate::frame::Grid;
+use crate::grid::Grid;
 
 /// The time constant of the running means: about a syllable, so that they follow a change of talker.
 const MEMORY_SECONDS: f64 = 0.25;
@@ -28,6 +27,7 @@ const LEAST_MEAN: f64 = 1e-60;
 
 #[derive(Clone)]
 pub struct Panning {
+    bins: usize,
     retention: f64,
     /// ⟨Y_c, Y_c⟩.
     input_powers: Vec<f64>,
@@ -40,6 +40,7 @@ pub struct Panning {
 impl Panning {
     pub fn new(channels: usize, grid: Grid) -> Self {
         Self {
+            bins: grid.bins,
             retention: (-f64::from(grid.hop_seconds) / MEMORY_SECONDS).exp(),
             input_powers: vec![0.0; channels],
             input_products: Array2::zeros((channels, channels)),
@@ -53,19 +54,20 @@ impl Panning {
         self.output_products.fill(0.0);
     }
 
-    /// Corrects the estimates of one frame.
-    pub fn restore(&mut self, channels: &mut [Channel]) {
-        dispatch!(level(), simd => self.measure(simd, channels));
-        for index in 0..channels.len() {
-            let Some((cleaner, share)) = self.lost_share(index) else {
+    /// Corrects the `speech` of one frame. Both arguments hold the spectrum of each channel.
+    pub fn restore(&mut self, noisy: &[Complex32], speech: &mut [Complex32]) {
+        dispatch!(level(), simd => self.measure(simd, noisy, speech));
+        for c in 0..self.input_powers.len() {
+            let Some((r, share)) = self.lost_share(c) else {
                 continue;
             };
-            let Ok([channel, cleaner]) = channels.get_disjoint_mut([index, cleaner]) else {
+            let spectra = [c, r].map(|channel| channel * self.bins..(channel + 1) * self.bins);
+            let Ok([estimate, cleaner]) = speech.get_disjoint_mut(spectra) else {
                 continue;
             };
             // A digitally silent frame stays so.
-            if channel.estimate.iter().any(|bin| *bin != Complex32::ZERO) {
-                for (estimate, source) in channel.estimate.iter_mut().zip(&cleaner.estimate) {
+            if estimate.iter().any(|bin| *bin != Complex32::ZERO) {
+                for (estimate, source) in estimate.iter_mut().zip(&*cleaner) {
                     *estimate += source * share;
                 }
             }
@@ -73,7 +75,7 @@ impl Panning {
     }
 
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, simd: S, channels: &[Channel]) {
+    fn measure<S: Simd>(&mut self, simd: S, noisy: &[Complex32], speech: &[Complex32]) {
         let update = |mean: &mut f64, product: f32| {
             let sum = self.retention * *mean + f64::from(product);
             *mean = if sum.is_finite() && sum.abs() > LEAST_MEAN {
@@ -82,18 +84,21 @@ impl Panning {
                 0.0
             };
         };
-        for (c, channel) in channels.iter().enumerate() {
-            let noisy = channel.oldest_spectrum();
+        let estimates = speech.chunks_exact(self.bins);
+        for (c, (noisy, estimate)) in noisy
+            .chunks_exact(self.bins)
+            .zip(estimates.clone())
+            .enumerate()
+        {
             update(&mut self.input_powers[c], product(simd, noisy, noisy));
-            for (r, other) in channels.iter().enumerate() {
-                let products = [noisy, &channel.estimate];
+            for (r, other) in estimates.clone().enumerate() {
                 update(
                     &mut self.input_products[[c, r]],
-                    product(simd, products[0], &other.estimate),
+                    product(simd, noisy, other),
                 );
                 update(
                     &mut self.output_products[[c, r]],
-                    product(simd, products[1], &other.estimate),
+                    product(simd, estimate, other),
                 );
             }
         }

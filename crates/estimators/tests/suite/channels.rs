@@ -4,7 +4,8 @@ use garchkit_audio::{mix, read};
 use garchkit_estimators::{Algorithm, AlignedEnhancer, Options, Start, enhance};
 
 use crate::signals::{
-    MAIN_ALGORITHMS, RATE_HZ, SECOND, clean_up, noisy, options, scaled, snr_db, speech, white,
+    MAIN_ALGORITHMS, RATE_HZ, SECOND, clean_up, every_part, noisy, options, scaled, snr_db, speech,
+    white,
 };
 
 fn interleave(channels: &[Vec<f32>]) -> Vec<f32> {
@@ -119,7 +120,7 @@ fn a_panned_source_keeps_its_place_to_a_decibel() {
 #[test]
 fn copies_of_one_channel_stay_copies_even_when_dead_or_in_antiphase() {
     let input = noisy(&speech());
-    for algorithm in Algorithm::all() {
+    for algorithm in every_part() {
         let mono = clean_up(&input, algorithm);
         for weights in [
             &[1.0, 0.0][..],
@@ -130,14 +131,21 @@ fn copies_of_one_channel_stay_copies_even_when_dead_or_in_antiphase() {
             let spread = |samples: &[f32]| -> Vec<f32> {
                 samples.iter().flat_map(|&x| scaled(weights, x)).collect()
             };
-            for link_channels in [false, true] {
+            // Linked channels share one gain where a single channel has one for each part of a coefficient.
+            let treats_parts_apart = ["gamma", "laplacian"]
+                .iter()
+                .any(|prior| algorithm.to_string().contains(prior));
+            for (link_channels, least_db) in [
+                (false, 60.0),
+                (true, if treats_parts_apart { 15.0 } else { 60.0 }),
+            ] {
                 let options = Options {
                     link_channels,
                     ..options(algorithm)
                 };
                 let output = enhance(&spread(&input), RATE_HZ, weights.len(), &options).unwrap();
                 assert!(
-                    snr_db(&spread(&mono), &output) > 60.0,
+                    snr_db(&spread(&mono), &output) > least_db,
                     "{algorithm} with {weights:?}"
                 );
             }
@@ -170,7 +178,7 @@ fn each_channel_has_its_own_opening_after_digital_silence() {
         ];
         let output = clean_together(&input, &Options::default());
         for (input, output) in input.iter().zip(&output) {
-            let agreement_db = snr_db(&clean_up(input, Algorithm::Steered), output);
+            let agreement_db = snr_db(&clean_up(input, Algorithm::STEERED), output);
             assert!(agreement_db > 35.0, "{delays:?}: {agreement_db} dB");
         }
     }
@@ -182,7 +190,7 @@ fn a_channel_that_a_noise_sample_leaves_out_learns_from_its_opening() {
     let sample = interleave(&[scaled(&white(SECOND, 3), 1e-4), vec![0.0; SECOND]]);
     let enhancer = AlignedEnhancer::new(RATE_HZ, 2, &Options::default(), Start::Noise(&sample));
     let output = split(&enhancer.unwrap().enhance(&interleave(&input)).unwrap(), 2);
-    assert!(snr_db(&clean_up(&input[1], Algorithm::Steered), &output[1]) > 35.0);
+    assert!(snr_db(&clean_up(&input[1], Algorithm::STEERED), &output[1]) > 35.0);
 }
 
 #[test]

@@ -1,9 +1,14 @@
 //! The estimators through their public interface.
 
 mod channels;
+mod contract;
 mod direct;
+mod gerkmann_hendriks;
+mod logistic;
 mod model;
+mod ms_garch;
 mod protocol;
 mod recordings;
+mod scene;
 mod signals;
 mod streaming;

@@ -1,44 +1,19 @@
 //! The algorithms on a spectrogram, with the paper's oracles.
 
 use garchkit_estimators::{
-    Algorithm, Classical, Error, Knowledge, ParameterSource, PresenceSource, VarianceEstimator,
-    estimate, oracle, trace,
+    Algorithm, Composition, Error, Knowledge, ParameterSource, estimate, oracle,
+    parts::{noise, presence},
+    trace,
 };
 use garchkit_garch_model::spectral::{Parameters, Region};
-use garchkit_stft::{Complex32, Framing, Window};
-use ndarray::{Array1, Array2, s};
-use num_complex::Complex64;
+use garchkit_stft::{Framing, Window};
+use ndarray::{Axis, s};
 
 use crate::{
-    direct::{Cell, enhance_bin},
-    signals::{RATE_HZ, SECOND, noisy, speech, white},
+    direct::{self, Cell, enhance_bin},
+    scene::{Scene, scene, widen},
+    signals::{RATE_HZ, SECOND, white},
 };
-
-struct Scene {
-    framing: Framing,
-    noisy: Array2<Complex32>,
-    presence: Array2<bool>,
-    noise_variance: Array1<f32>,
-}
-
-fn scene() -> Scene {
-    let (framing, clean) = (
-        Framing::new(Window::Hamming, 512, 256).unwrap(),
-        &speech()[..SECOND],
-    );
-    let [clean, noisy] = [clean, &noisy(clean)].map(|signal| framing.analyze(signal));
-    let noise_variance = oracle::noise_variance((&noisy - &clean).view());
-    Scene {
-        presence: oracle::presence(clean.view(), 50.0),
-        framing,
-        noisy,
-        noise_variance,
-    }
-}
-
-fn widen(z: Complex32) -> Complex64 {
-    Complex64::new(z.re.into(), z.im.into())
-}
 
 #[test]
 fn every_algorithm_matches_its_direct_form() {
@@ -47,6 +22,7 @@ fn every_algorithm_matches_its_direct_form() {
         noisy,
         presence,
         noise_variance,
+        ..
     } = scene();
     let (frames, floor) = (noisy.nrows(), f64::from(noise_variance[20]));
     let region = |frames, bins, lambda_min, mu: &[f64], delta: &[f64]| Region {
@@ -63,13 +39,16 @@ fn every_algorithm_matches_its_direct_form() {
         region(0..30, 100..257, 2.0 * floor, &[0.5, 0.2], &[0.1, 0.15]),
         region(30..frames, 100..257, 0.05 * floor, &[0.8], &[]),
     ];
-    for algorithm in Classical::all() {
+    for algorithm in direct::algorithms() {
+        let algorithm = algorithm
+            .with_noise(&noise::oracle::PART)
+            .with_presence(&presence::oracle::PART);
         let knowledge = Knowledge {
-            presence: PresenceSource::Known(presence.view()),
-            noise_variance: Some(noise_variance.view()),
-            parameters: match algorithm.variance() {
-                VarianceEstimator::Garch => ParameterSource::Fitted(&regions),
-                VarianceEstimator::DecisionDirected => ParameterSource::Stated,
+            presence: Some(presence.view()),
+            noise_variance: Some(noise_variance.view().insert_axis(Axis(0))),
+            parameters: match algorithm.speech_variance.is_fitted {
+                true => ParameterSource::Fitted(&regions),
+                false => ParameterSource::Stated,
             },
             ..Knowledge::default()
         };
@@ -113,13 +92,14 @@ fn the_special_case_of_garch_is_decision_directed_with_a_varying_weight() {
         ..
     } = scene();
     let knowledge = Knowledge {
-        presence: PresenceSource::Everywhere,
-        noise_variance: Some(noise_variance.view()),
+        noise_variance: Some(noise_variance.view().insert_axis(Axis(0))),
         parameters: ParameterSource::Stated,
         ..Knowledge::default()
     };
     let ours = trace(
-        Classical::GARCH_LSA,
+        Composition::GARCH_LSA
+            .with_noise(&noise::oracle::PART)
+            .with_presence(&presence::everywhere::PART),
         noisy.view(),
         &framing,
         RATE_HZ,
@@ -156,7 +136,7 @@ fn the_tracker_finds_the_noise_and_follows_a_rise() {
         ..Knowledge::default()
     };
     let tracked = trace(
-        Classical::DD_LSA,
+        Composition::DD_LSA,
         noise.view(),
         &framing,
         RATE_HZ,
@@ -183,11 +163,11 @@ fn an_oracle_of_the_wrong_shape_is_refused() {
         ..
     } = scene();
     let knowledge = Knowledge {
-        presence: PresenceSource::Known(presence.slice(s![1.., ..])),
+        presence: Some(presence.slice(s![1.., ..])),
         ..Knowledge::default()
     };
     let outcome = estimate(
-        Classical::GARCH_LSA,
+        Composition::GARCH_LSA,
         noisy.view(),
         &framing,
         RATE_HZ,
@@ -204,7 +184,24 @@ fn an_oracle_of_the_wrong_shape_is_refused() {
 
 #[test]
 fn names_parse_back_and_a_wrong_one_gets_the_choices() {
-    assert_eq!(Algorithm::all().count(), 11);
+    let chosen = Composition::DD_LSA
+        .with_presence(&presence::everywhere::PART)
+        .with_noise(&noise::gerkmann_hendriks::PART);
+    assert_eq!(
+        chosen.to_string(),
+        "dd-gaussian-lsa+gerkmann-hendriks+everywhere"
+    );
+    assert_eq!(
+        "dd-gaussian-lsa+everywhere+gerkmann-hendriks".parse(),
+        Ok(Algorithm::from(chosen))
+    );
+    for wrong in ["+oracle", "+everywhere+logistic", "+"] {
+        assert!(
+            format!("dd-gaussian-lsa{wrong}")
+                .parse::<Algorithm>()
+                .is_err()
+        );
+    }
     for algorithm in Algorithm::all() {
         assert_eq!(algorithm.to_string().parse(), Ok(algorithm));
     }
@@ -213,7 +210,7 @@ fn names_parse_back_and_a_wrong_one_gets_the_choices() {
         .unwrap_err()
         .to_string();
     assert!(
-        message.contains("only for the gaussian prior") && message.contains("garch-gamma-mmse"),
+        message.contains("only for the gaussian prior") && message.contains("gamma-mmse"),
         "{message}"
     );
 }

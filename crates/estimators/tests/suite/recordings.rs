@@ -1,16 +1,16 @@
 //! Recordings as users bring them.
 
 use garchkit_audio::{mix, resample};
-use garchkit_estimators::{Algorithm, Options, enhance, enhancer_framing};
+use garchkit_estimators::{Options, enhance, enhancer_framing};
 
 use crate::signals::{
-    MAIN_ALGORITHMS, RATE_HZ, SECOND, clean_up, level_db, noisy, options, scaled, snr_db, speech,
-    white,
+    MAIN_ALGORITHMS, RATE_HZ, SECOND, clean_up, every_part, level_db, noisy, options, scaled,
+    snr_db, speech, white,
 };
 
 #[test]
 fn zeros_stay_zeros_and_any_length_is_kept() {
-    for algorithm in Algorithm::all() {
+    for algorithm in every_part() {
         assert!(
             clean_up(&[0.0; SECOND], algorithm) == [0.0; SECOND],
             "{algorithm}"
@@ -174,15 +174,15 @@ fn attenuation_stops_at_the_limit() {
 fn every_rate_is_cleaned_and_steering_leads() {
     for rate_hz in [8_000, 11_025, 22_050, 44_100, 48_000, 192_000] {
         let clean = resample(&speech(), RATE_HZ, rate_hz).unwrap();
-        let [steered, blind] = MAIN_ALGORITHMS.map(|algorithm| {
+        let [steered, blind, switching] = MAIN_ALGORITHMS.map(|algorithm| {
             snr_db(
                 &clean,
                 &enhance(&noisy(&clean), rate_hz, 1, &options(algorithm)).unwrap(),
             )
         });
         assert!(
-            steered > blind && blind > 9.0,
-            "from 5 dB to {steered} and {blind} at {rate_hz} Hz"
+            steered > blind && blind.min(switching) > 9.0,
+            "from 5 dB to {steered}, {blind} and {switching} at {rate_hz} Hz"
         );
     }
 }
@@ -211,7 +211,7 @@ fn speech_above_8_khz_is_kept() {
             .log10()
     };
     // The blind recipe keeps high frequencies only where they stand well clear of the noise.
-    for (algorithm, snr_db) in MAIN_ALGORITHMS.into_iter().zip([20.0, 35.0]) {
+    for (algorithm, snr_db) in MAIN_ALGORITHMS.into_iter().zip([20.0, 35.0, 35.0]) {
         let input = mix(&clean, &white(clean.len(), 1), snr_db).unwrap().noisy;
         let output = enhance(&input, FULL_BAND_HZ, 1, &options(algorithm)).unwrap();
         let speech_loss_db = band_db(&clean, 260..512) - band_db(&output, 260..512);

@@ -1,16 +1,29 @@
 //! Test signals, and measures of them.
 
 use garchkit_audio::{Noise, mix, read};
-use garchkit_estimators::{Algorithm, Classical, Options, enhance};
+use garchkit_estimators::{
+    Algorithm, Composition, Options, enhance, named,
+    parts::{noise, presence},
+};
 
 pub const RATE_HZ: u32 = 16_000;
 pub const SECOND: usize = RATE_HZ as usize;
 
-/// The default, and the paper's method.
-pub const MAIN_ALGORITHMS: [Algorithm; 2] = [
-    Algorithm::Steered,
-    Algorithm::Classical(Classical::GARCH_LSA),
+/// The default, the paper's method, and its author's later one.
+pub const MAIN_ALGORITHMS: [Algorithm; 3] = [
+    Algorithm::STEERED,
+    Algorithm::Composed(Composition::GARCH_LSA),
+    Algorithm::Named(&named::ms_garch::ALGORITHM),
 ];
+
+/// Every algorithm with an id of its own, and the baseline with each blind noise and presence part.
+pub fn every_part() -> impl Iterator<Item = Algorithm> {
+    let noises = noise::ALL.iter().filter(|part| !part.is_oracle);
+    let presences = presence::ALL.iter().filter(|part| !part.is_oracle);
+    let variants = (noises.map(|part| Composition::DD_LSA.with_noise(part)))
+        .chain(presences.map(|part| Composition::DD_LSA.with_presence(part)));
+    Algorithm::all().chain(variants.map(Algorithm::from))
+}
 
 pub fn options(algorithm: Algorithm) -> Options {
     Options {

@@ -4,7 +4,8 @@ use garchkit_estimators::{Algorithm, AlignedEnhancer, Enhancer, Error, Options, 
 use rand::prelude::*;
 
 use crate::signals::{
-    MAIN_ALGORITHMS, RATE_HZ, SECOND, clean_up, level_db, noisy, options, snr_db, speech, white,
+    MAIN_ALGORITHMS, RATE_HZ, SECOND, clean_up, every_part, level_db, noisy, options, snr_db,
+    speech, white,
 };
 
 fn live(algorithm: Algorithm, channels: usize) -> Enhancer {
@@ -20,7 +21,7 @@ fn processed(enhancer: &mut Enhancer, samples: &[f32]) -> Vec<f32> {
 #[test]
 fn every_algorithm_raises_the_snr() {
     let clean = speech();
-    for algorithm in Algorithm::all() {
+    for algorithm in every_part() {
         let snr_db = snr_db(&clean, &clean_up(&noisy(&clean), algorithm));
         assert!(snr_db > 10.0, "{algorithm} takes 5 dB to {snr_db}");
     }
@@ -83,7 +84,7 @@ fn the_reported_latency_is_the_delay_and_at_most_48_ms() {
 #[test]
 fn a_reset_enhancer_is_as_new_and_nothing_allocates() {
     let input = &noisy(&speech())[..4 * SECOND - 3];
-    for algorithm in Algorithm::all() {
+    for algorithm in every_part() {
         let (mut enhancer, mut first, mut second) =
             (live(algorithm, 2), input.to_vec(), input.to_vec());
         let counts = allocation_counter::measure(|| {
@@ -102,7 +103,7 @@ fn wild_samples_do_not_poison_a_stream() {
     let clean = speech().repeat(3);
     let mut input = noisy(&clean);
     input[SECOND..][..4].copy_from_slice(&[f32::NAN, f32::INFINITY, f32::MAX, 1e9]);
-    for algorithm in Algorithm::all() {
+    for algorithm in every_part() {
         let mut enhancer = live(algorithm, 1);
         let (output, last) = (processed(&mut enhancer, &input), 2 * clean.len() / 3);
         assert!(
@@ -136,7 +137,7 @@ fn a_noise_sample_quietens_the_first_frames() {
 fn the_last_minute_of_an_hour_is_cleaned_as_well_as_the_first() {
     let sentence = speech();
     let clean = sentence.repeat(60 * SECOND / sentence.len() + 1);
-    let (input, mut enhancer) = (noisy(&clean), live(Algorithm::Steered, 1));
+    let (input, mut enhancer) = (noisy(&clean), live(Algorithm::STEERED, 1));
     let latency = enhancer.latency();
     let minutes: Vec<f64> = (0..60)
         .map(|_| {

@@ -1,13 +1,17 @@
 //! The slides' α_tk: the weight with which GARCH is a decision-directed estimator, over an onset.
 
 use anyhow::{Context, Result, ensure};
-use garchkit_estimators::{Classical, trace};
+use garchkit_estimators::{
+    Composition,
+    parts::{noise, presence},
+    trace,
+};
 use garchkit_output::{Cell, Column, Table};
 use garchkit_plot::{Axis, Dash, Figure, Panel, Series};
 use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Config, Inputs, decibels};
-use crate::protocol::{Clean, NoiseOrigin, Noisy, ParameterOrigin, PresenceOrigin, Protocol};
+use crate::protocol::{Choice, Clean, Noisy, ParameterOrigin, Protocol};
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
@@ -142,23 +146,23 @@ impl Analysis for Settings {
 /// Runs both variance estimators as the slides state them, and keeps one bin.
 fn follow_bin(noisy: &Noisy, protocol: &Protocol, bin: usize) -> Result<Vec<Frame>> {
     let as_stated = Protocol {
-        presence: PresenceOrigin::Everywhere,
-        noise_variance: NoiseOrigin::Oracle,
+        presence: Choice::of(&presence::everywhere::PART),
+        noise_variance: Choice::of(&noise::oracle::PART),
         parameters: ParameterOrigin::Stated,
         ..protocol.clone()
     };
-    let knowledge = noisy.knowledge(Classical::DD_LSA, &as_stated)?;
+    let knowledge = noisy.inform(Composition::DD_LSA, &as_stated)?.knowledge;
     let (framing, rate_hz) = (&noisy.clean.framing, protocol.sample_rate_hz);
     let run = |algorithm| {
         trace(
-            algorithm,
+            as_stated.complete(algorithm),
             noisy.spectrum.view(),
             framing,
             rate_hz,
             &knowledge,
         )
     };
-    let (garch, directed) = (run(Classical::GARCH_LSA)?, run(Classical::DD_LSA)?);
+    let (garch, directed) = (run(Composition::GARCH_LSA)?, run(Composition::DD_LSA)?);
     let weights = garch.decision_weight();
     let frames = (0..weights.nrows()).map(|frame| {
         let at = [frame, bin];

@@ -101,8 +101,8 @@ impl Analysis for Settings {
                 )?,
             ];
             for algorithm in config.contenders()? {
-                let estimate = noisy.estimate(algorithm, &noisy.knowledge(algorithm, protocol)?)?;
-                let (method, output) = (Method::Classical(algorithm), clean.output(estimate));
+                let estimate = noisy.estimate(&noisy.inform(algorithm, protocol)?)?;
+                let (method, output) = (Method::Composed(algorithm), clean.output(estimate));
                 signals.push(keep(
                     &method.id(),
                     method.label(),

@@ -11,7 +11,7 @@ mod spectral;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use garchkit_estimators::{Algorithm, Classical};
+use garchkit_estimators::{Algorithm, Composition};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
@@ -57,8 +57,8 @@ impl Default for Config {
         Self {
             corpus: None,
             utterance: None,
-            algorithm: Classical::GARCH_LSA.into(),
-            baseline: Classical::DD_LSA.into(),
+            algorithm: Composition::GARCH_LSA.into(),
+            baseline: Composition::DD_LSA.into(),
             bootstrap_resamples: 2000,
             bootstrap_seed: 0,
             protocol: Protocol::default(),
@@ -87,13 +87,14 @@ impl Config {
     }
 
     /// The baseline and the algorithm that is compared with it.
-    fn contenders(&self) -> Result<[Classical; 2]> {
-        let classical = |algorithm: Algorithm| {
-            algorithm.classical().ok_or_else(|| {
-                anyhow::anyhow!("`{algorithm}` takes no oracles; choose a garch or dd algorithm")
-            })
+    fn contenders(&self) -> Result<[Composition; 2]> {
+        let composed = |algorithm| match algorithm {
+            Algorithm::Composed(composition) => Ok(composition),
+            Algorithm::Named(_) => Err(anyhow::anyhow!(
+                "`{algorithm}` takes no oracles; choose a garch or dd algorithm"
+            )),
         };
-        Ok([classical(self.baseline)?, classical(self.algorithm)?])
+        Ok([composed(self.baseline)?, composed(self.algorithm)?])
     }
 
     fn bootstrap(&self) -> Bootstrap {
@@ -105,7 +106,7 @@ impl Config {
 
     /// What the algorithms were told, for a caption.
     fn knowledge_sentence(&self) -> String {
-        phrases::knowledge(Method::Classical(Classical::GARCH_LSA).sources(&self.protocol))
+        phrases::knowledge(Method::Composed(Composition::GARCH_LSA).sources(&self.protocol))
     }
 }
 
@@ -121,7 +122,7 @@ impl Experiment for Config {
             let tables = "[example], [phone_classes], [spectral], [priors] or [decision_weight]";
             return Err(source.invalid("kind", format!("add a table: {tables}")));
         }
-        let key = if self.baseline.classical().is_none() {
+        let key = if matches!(self.baseline, Algorithm::Named(_)) {
             "baseline"
         } else {
             "algorithm"

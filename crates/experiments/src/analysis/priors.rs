@@ -116,8 +116,10 @@ impl Analysis for Settings {
 
 impl Settings {
     fn measure(&self, clean: &Clean) -> Result<[Sums; 3]> {
-        let predicted =
-            spectral::filter(clean.spectrum.view(), &clean.fit(Prior::Gaussian)?.regions)?;
+        let predicted = spectral::filter(
+            clean.spectrum.view(),
+            &clean.fit(Prior::Gaussian.into())?.regions,
+        )?;
         // The first frame has no prediction, and the first and last bins are not complex.
         let bins = 1..clean.spectrum.ncols() - 1;
         let present = clean

@@ -1,7 +1,6 @@
 //! One of the models that are compared.
 
 use anyhow::{Result, ensure};
-use garchkit_estimators::Prior;
 use garchkit_garch_model::Order;
 use garchkit_garch_model::spectral::{FitSettings, Likelihood};
 use serde::{Deserialize, Serialize};
@@ -36,7 +35,7 @@ impl Candidate {
             segment_ms: self.segment_ms.unwrap_or(protocol.segment_ms),
             ..protocol.clone()
         };
-        let settings = protocol.fit_settings(Prior::Gaussian);
+        let settings = protocol.fit_settings(Likelihood::Gaussian);
         FitSettings {
             likelihood: self.likelihood.unwrap_or(settings.likelihood),
             ..settings

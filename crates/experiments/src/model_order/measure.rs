@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 use garchkit_audio::{Noise, Utterance};
-use garchkit_estimators::{Classical, Criterion, ParameterSource, VarianceEstimator};
+use garchkit_estimators::{Composition, ParameterSource};
 use garchkit_garch_model::spectral::{self, Fit, FitSettings, Score};
 use garchkit_metrics::Metric;
 use garchkit_stft::Complex32;
@@ -226,11 +226,12 @@ fn enhance(
     noisy: &Noisy,
     settings: &FitSettings,
 ) -> Result<Option<Array2<Complex32>>> {
-    let suits = |algorithm: &Classical| {
-        (algorithm.variance(), algorithm.criterion()) == (VarianceEstimator::Garch, Criterion::Mmse)
-            && settings.likelihood == algorithm.prior().into()
+    // The first gain of each prior is its MMSE estimator.
+    let suits = |it: &Composition| {
+        it.speech_variance == Composition::GARCH_LSA.speech_variance
+            && it.gain.likelihood == settings.likelihood
     };
-    let Some(algorithm) = Classical::all().find(suits) else {
+    let Some(algorithm) = Composition::all().find(suits) else {
         return Ok(None);
     };
     let fit = spectral::fit(
@@ -238,7 +239,7 @@ fn enhance(
         noisy.clean.presence.view(),
         settings,
     )?;
-    let mut knowledge = noisy.knowledge(algorithm, &config.protocol)?;
-    knowledge.parameters = ParameterSource::Fitted(&fit.regions);
-    noisy.estimate(algorithm, &knowledge).map(Some)
+    let mut informed = noisy.inform(algorithm, &config.protocol)?;
+    informed.knowledge.parameters = ParameterSource::Fitted(&fit.regions);
+    noisy.estimate(&informed).map(Some)
 }

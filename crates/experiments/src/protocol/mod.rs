@@ -1,7 +1,8 @@
 //! The paper's protocol for one utterance: analyse, fit, add noise, and enhance with oracles.
 //!
-//! A [`Clean`] signal is mixed into a [`Noisy`] one, which any classical algorithm can enhance.
+//! A [`Clean`] signal is mixed into a [`Noisy`] one, which any composition of parts can enhance.
 
+mod choice;
 mod scoring;
 mod settings;
 mod sweep;
@@ -11,18 +12,17 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use garchkit_audio::{Mixture, Noise, utterance_seed};
-use garchkit_estimators::{
-    Classical, Knowledge, ParameterSource, PresenceSource, Settings, VarianceEstimator, oracle,
-};
-use garchkit_garch_model::spectral::{self, Fit, Prior};
+use garchkit_estimators::{Composition, Knowledge, ParameterSource, oracle};
+use garchkit_garch_model::spectral::{self, Fit, Likelihood};
 use garchkit_metrics::ReferenceSpectrum;
 use garchkit_stft::{Complex32, Framing};
-use ndarray::{Array1, Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2};
 
+pub use self::choice::Choice;
 pub use self::scoring::{Output, check_available};
 pub use self::settings::{Axis, MAX_OVERLAP, Protocol, Stage, Sweeps};
 pub use self::sweep::check_list;
-pub use self::values::{NoiseOrigin, ParameterOrigin, PresenceOrigin};
+pub use self::values::ParameterOrigin;
 
 /// A clean signal and the oracles that come from it.
 pub struct Clean<'a> {
@@ -55,7 +55,7 @@ impl<'a> Clean<'a> {
     }
 
     /// The model for algorithms with this prior, fitted on first use.
-    pub fn fit(&self, prior: Prior) -> Result<&Fit> {
+    pub fn fit(&self, prior: Likelihood) -> Result<&Fit> {
         let settings = self.protocol.fit_settings(prior);
         let fit = self.fits[settings.likelihood as usize]
             .get_or_init(|| spectral::fit(self.spectrum.view(), self.presence.view(), &settings));
@@ -81,7 +81,7 @@ impl<'a> Clean<'a> {
         Ok(match noise {
             Noise::Recordings(_) => self.pair(mixture),
             _ => self.noisy(mixture, |noise| {
-                NoiseVariance::Constant(oracle::noise_variance(noise))
+                oracle::noise_variance(noise).insert_axis(ndarray::Axis(0))
             }),
         })
     }
@@ -90,14 +90,14 @@ impl<'a> Clean<'a> {
     pub fn pair(&self, mixture: Mixture) -> Noisy<'_> {
         let hop_seconds = self.protocol.hop_ms() as f32 / 1000.0;
         self.noisy(mixture, |noise| {
-            NoiseVariance::ByFrame(oracle::noise_variance_by_frame(noise, hop_seconds))
+            oracle::noise_variance_by_frame(noise, hop_seconds)
         })
     }
 
     fn noisy(
         &self,
         mixture: Mixture,
-        oracle: impl FnOnce(ArrayView2<Complex32>) -> NoiseVariance,
+        oracle: impl FnOnce(ArrayView2<Complex32>) -> Array2<f32>,
     ) -> Noisy<'_> {
         Noisy {
             clean: self,
@@ -120,84 +120,82 @@ pub struct Noisy<'a> {
     pub clean: &'a Clean<'a>,
     pub samples: Vec<f32>,
     pub spectrum: Array2<Complex32>,
-    noise_variance: NoiseVariance,
+    /// One row if it is constant, and else one for each frame.
+    noise_variance: Array2<f32>,
 }
 
-/// What the noise oracle knows.
-enum NoiseVariance {
-    /// By bin.
-    Constant(Array1<f32>),
-    ByFrame(Array2<f32>),
+/// An algorithm, with all that it is told.
+pub struct Informed<'a> {
+    pub composition: Composition,
+    pub knowledge: Knowledge<'a>,
 }
 
 impl Noisy<'_> {
     /// What the protocol's [`Stage::Estimator`] settings tell an algorithm.
-    pub fn knowledge(&self, algorithm: Classical, protocol: &Protocol) -> Result<Knowledge<'_>> {
-        let (noise_variance, noise_variance_by_frame) = match &self.noise_variance {
-            _ if protocol.noise_variance == NoiseOrigin::Blind => (None, None),
-            NoiseVariance::Constant(variance) => (Some(variance.view()), None),
-            NoiseVariance::ByFrame(variance) => (None, Some(variance.view())),
-        };
-        Ok(Knowledge {
-            presence: match protocol.presence {
-                PresenceOrigin::Oracle => PresenceSource::Known(self.clean.presence.view()),
-                PresenceOrigin::Blind => PresenceSource::Blind,
-                PresenceOrigin::Everywhere => PresenceSource::Everywhere,
-            },
-            noise_variance,
-            noise_variance_by_frame,
-            parameters: match protocol.parameters_of(algorithm) {
+    pub fn inform(&self, algorithm: Composition, protocol: &Protocol) -> Result<Informed<'_>> {
+        self.inform_with(algorithm, protocol, protocol.parameters_of(algorithm))
+    }
+
+    /// As [`Noisy::inform`], with these parameters. With the oracle's, decision-directed estimation
+    /// takes GARCH's λmin as its floor.
+    pub fn inform_with(
+        &self,
+        algorithm: Composition,
+        protocol: &Protocol,
+        parameters: ParameterOrigin,
+    ) -> Result<Informed<'_>> {
+        let knowledge = Knowledge {
+            clean: Some(self.clean.spectrum.view()),
+            presence: Some(self.clean.presence.view()),
+            noise_variance: Some(self.noise_variance.view()),
+            parameters: match parameters {
                 ParameterOrigin::Oracle => {
-                    ParameterSource::Fitted(&self.clean.fit(algorithm.prior())?.regions)
+                    ParameterSource::Fitted(&self.clean.fit(algorithm.gain.likelihood)?.regions)
                 }
                 ParameterOrigin::Blind => ParameterSource::Blind,
                 ParameterOrigin::Stated => ParameterSource::Stated,
             },
-            settings: Settings {
-                alpha: protocol.alpha.per_frame(protocol.hop_ms()) as f32,
-                xi_min_db: protocol.xi_min_db as f32,
-                gain_floor_db: protocol.gain_min_db as f32,
-            },
-        })
-    }
-
-    /// As [`Noisy::knowledge`], but always with the fitted model: decision-directed estimation then
-    /// takes GARCH's λmin as its floor.
-    pub fn knowledge_with_fit(
-        &self,
-        algorithm: Classical,
-        protocol: &Protocol,
-    ) -> Result<Knowledge<'_>> {
-        Ok(Knowledge {
-            parameters: ParameterSource::Fitted(&self.clean.fit(algorithm.prior())?.regions),
-            ..self.knowledge(algorithm, protocol)?
+            settings: protocol.estimator_settings(),
+        };
+        Ok(Informed {
+            composition: protocol.complete(algorithm),
+            knowledge,
         })
     }
 
     /// The speech coefficients that an algorithm estimates.
-    pub fn estimate(
-        &self,
-        algorithm: Classical,
-        knowledge: &Knowledge,
-    ) -> Result<Array2<Complex32>> {
+    pub fn estimate(&self, informed: &Informed) -> Result<Array2<Complex32>> {
         let Clean {
             framing, protocol, ..
         } = self.clean;
         let (noisy, rate_hz) = (self.spectrum.view(), protocol.sample_rate_hz);
         Ok(garchkit_estimators::estimate(
-            algorithm, noisy, framing, rate_hz, knowledge,
+            informed.composition,
+            noisy,
+            framing,
+            rate_hz,
+            &informed.knowledge,
         )?)
     }
 }
 
 impl Protocol {
+    /// Gives an algorithm the protocol's noise and presence estimators, unless it names its own.
+    pub fn complete(&self, algorithm: Composition) -> Composition {
+        Composition {
+            noise: algorithm.noise.or(self.noise_variance.0),
+            presence: algorithm.presence.or(self.presence.0),
+            ..algorithm
+        }
+    }
+
     /// Where an algorithm's parameters come from: the paper fits none for its baseline.
-    pub fn parameters_of(&self, algorithm: Classical) -> ParameterOrigin {
-        match (algorithm.variance(), self.parameters) {
-            (VarianceEstimator::DecisionDirected, ParameterOrigin::Oracle) => {
+    pub fn parameters_of(&self, algorithm: Composition) -> ParameterOrigin {
+        match self.parameters {
+            ParameterOrigin::Oracle if !algorithm.speech_variance.is_fitted => {
                 ParameterOrigin::Stated
             }
-            (_, origin) => origin,
+            origin => origin,
         }
     }
 }

@@ -3,16 +3,17 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use garchkit_estimators::Settings;
+use garchkit_estimators::parts::{NoisePart, PresencePart, noise, presence};
 use garchkit_garch_model::Order;
-use garchkit_garch_model::spectral::{FitSettings, Prior};
+use garchkit_garch_model::spectral::{FitSettings, Likelihood};
 use garchkit_stft::{Framing, Window};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::choice::Choice;
 use super::sweep::Sweep;
-use super::values::{
-    Alpha, FitLikelihood, NoiseName, NoiseOrigin, ParameterOrigin, PresenceOrigin,
-};
+use super::values::{Alpha, FitLikelihood, NoiseName, ParameterOrigin};
 use crate::source::Source;
 
 /// At most 64 frames cover a sample, since the spectrogram grows with their number.
@@ -129,8 +130,8 @@ settings! {
         snr_db: f64 = 5.0, "Input SNR (dB)";
     }
     Estimator {
-        presence: PresenceOrigin = PresenceOrigin::Oracle, "Presence";
-        noise_variance: NoiseOrigin = NoiseOrigin::Oracle, "Noise variance";
+        presence: Choice<PresencePart> = Choice::of(&presence::oracle::PART), "Presence";
+        noise_variance: Choice<NoisePart> = Choice::of(&noise::oracle::PART), "Noise variance";
         parameters: ParameterOrigin = ParameterOrigin::Oracle, "Parameters";
         alpha: Alpha = Alpha::PerFrame(0.98), "α";
         xi_min_db: f64 = -15.0, "ξmin (dB)";
@@ -206,7 +207,7 @@ impl Protocol {
     }
 
     /// The model to fit for an algorithm with this prior.
-    pub fn fit_settings(&self, prior: Prior) -> FitSettings {
+    pub fn fit_settings(&self, prior: Likelihood) -> FitSettings {
         let segment_frames = (self.segment_ms / self.hop_ms()).round().max(1.0) as usize;
         FitSettings {
             likelihood: self.fit_likelihood.for_prior(prior),
@@ -216,6 +217,16 @@ impl Protocol {
             },
             subbands: self.subbands,
             segment_frames: (self.segment_ms > 0.0).then_some(segment_frames),
+        }
+    }
+
+    pub fn estimator_settings(&self) -> Settings {
+        Settings {
+            alpha: self.alpha.per_frame(self.hop_ms()) as f32,
+            xi_min_db: self.xi_min_db as f32,
+            gain_floor_db: self.gain_min_db as f32,
+            presence_range_db: self.presence_range_db as f32,
+            ..Settings::PAPER
         }
     }
 

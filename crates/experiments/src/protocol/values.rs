@@ -4,31 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use garchkit_audio::{Noise, Recordings};
-use garchkit_garch_model::spectral::{Likelihood, Prior};
+use garchkit_garch_model::spectral::Likelihood;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::source::Source;
-
-/// How an estimator learns where speech is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum PresenceOrigin {
-    /// From the clean signal.
-    Oracle,
-    Blind,
-    /// It assumes speech in every bin.
-    Everywhere,
-}
-
-/// How an estimator learns the noise variance.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum NoiseOrigin {
-    /// From the noise itself.
-    Oracle,
-    Blind,
-}
 
 /// How GARCH gets its parameters. Decision-directed estimation has α and ξmin in any case.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,9 +102,9 @@ pub enum FitLikelihood {
 }
 
 impl FitLikelihood {
-    pub fn for_prior(self, prior: Prior) -> Likelihood {
+    pub fn for_prior(self, prior: Likelihood) -> Likelihood {
         match self {
-            Self::Prior => prior.into(),
+            Self::Prior => prior,
             Self::Gaussian => Likelihood::Gaussian,
             Self::Gamma => Likelihood::Gamma,
             Self::Laplacian => Likelihood::Laplacian,

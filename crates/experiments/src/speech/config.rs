@@ -150,7 +150,7 @@ impl Config {
                 return Err(source.invalid(&key, "another algorithm has this name"));
             }
         }
-        let steered = Method::Streaming(Algorithm::Steered);
+        let steered = Method::Streaming(Algorithm::STEERED);
         if self.steered_model.is_some() && !self.algorithms.contains(&steered) {
             return Err(source.invalid("steered_model", "`steered` is not among the algorithms"));
         }

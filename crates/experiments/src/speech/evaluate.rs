@@ -21,7 +21,7 @@ use super::examples;
 use super::method::Method;
 use super::plan::Plan;
 use super::record::{Outcome, Record};
-use crate::protocol::{Clean, Noisy, Output, Protocol, Stage};
+use crate::protocol::{Clean, Noisy, Output, ParameterOrigin, Protocol, Stage};
 
 /// Scores the utterance at `index` in the corpus, and writes its kept signals in `audio_folder`.
 pub fn evaluate(
@@ -230,12 +230,14 @@ impl Job<'_> {
         let (clean, rate_hz) = (noisy.clean, protocol.sample_rate_hz);
         Ok(match *method {
             Method::Noisy => noisy.unprocessed(),
-            Method::Classical(algorithm) => {
-                clean.output(noisy.estimate(algorithm, &noisy.knowledge(algorithm, protocol)?)?)
+            Method::Composed(algorithm) => {
+                clean.output(noisy.estimate(&noisy.inform(algorithm, protocol)?)?)
             }
-            Method::FittedFloor(algorithm) => clean.output(
-                noisy.estimate(algorithm, &noisy.knowledge_with_fit(algorithm, protocol)?)?,
-            ),
+            Method::FittedFloor(algorithm) => clean.output(noisy.estimate(&noisy.inform_with(
+                algorithm,
+                protocol,
+                ParameterOrigin::Oracle,
+            )?)?),
             Method::OracleMask => clean.output(oracle::mask(
                 noisy.spectrum.view(),
                 clean.presence.view(),
@@ -246,7 +248,7 @@ impl Job<'_> {
                     .plan
                     .steered_model
                     .clone()
-                    .filter(|_| algorithm == Algorithm::Steered);
+                    .filter(|_| algorithm == Algorithm::STEERED);
                 let options = Options {
                     algorithm,
                     model,

@@ -1,7 +1,7 @@
 //! Users' own corpora, flawed ones among them.
 
 use garchkit_audio::{Noise, mix};
-use garchkit_estimators::Model;
+use garchkit_estimators::steered::Weights;
 
 use crate::support::{Project, assert_holds, number, read_csv, sentence};
 
@@ -182,7 +182,7 @@ fn steered_is_a_row_with_its_own_weights_or_the_users() {
     assert!(number(&rows[1], "segsnr") > number(&rows[0], "segsnr") + 2.0);
     assert_eq!(rows[1]["presence_source"], "blind");
 
-    project.write("mine.gkm", Model::built_in().to_bytes());
+    project.write("mine.gkm", Weights::built_in().to_bytes());
     project.configure(&format!("{algorithms}\nsteered_model = 'mine.gkm'"));
     project.succeed(&["run", "x.toml"]);
     assert_eq!(project.scores(), rows);

@@ -8,14 +8,14 @@ from . import _native
 from ._arrays import Sample, audio_columns, shaped_like
 
 ALGORITHMS = tuple(_native.algorithms())
-"""The names that `algorithm` takes."""
+"""The ids that `algorithm` takes. One made of parts may go on with +NOISE and +PRESENCE."""
 
 
 def _model_bytes(path: str | PathLike[str] | None) -> bytes | None:
     if path is None:
         return None
     with open(fspath(path), "rb") as file:
-        return file.read(_native.MODEL_FILE_LEN + 1)
+        return file.read(_native.MAX_MODEL_FILE_LEN + 1)
 
 
 def enhance(
@@ -35,7 +35,7 @@ def enhance(
         rate: Samples per second.
         algorithm: One of ALGORITHMS, or None for the command's default.
         max_attenuation_db: Nothing is turned down by more than this; 0 returns the input.
-        model: A file of your own weights for the steered algorithm.
+        model: A file of your own weights for steered, or your own recipe for a tuned algorithm.
         noise: A recording of the noise alone, with the same rate and channels. Without it, the
             noise is learnt from the audio.
         link_channels: Give all channels the same gains, which suits only one source in similar

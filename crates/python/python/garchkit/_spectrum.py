@@ -95,7 +95,7 @@ def trace(
     Args:
         spectrum: From `stft`, with the same frame_length, hop and window.
         rate: The audio's samples per second.
-        algorithm: A name in ALGORITHMS that begins with garch- or dd-.
+        algorithm: Any id that `enhance` takes, but for steered.
         presence: Where speech is, as (frames, bins) of bool. Estimated if None.
         noise_variance: σ² for each bin. Tracked if None.
 

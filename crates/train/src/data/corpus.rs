@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use garchkit_audio::{read, scan_corpus, utterance_seed};
-use garchkit_estimators::{Classical, Options, enhance};
+use garchkit_estimators::{Composition, Options, enhance};
 use rayon::prelude::*;
 
 use super::{RATE_HZ, mean_square};
@@ -88,7 +88,7 @@ impl Speech {
         }
         let max_attenuation_db = (WANTED_SPEECH_SNR_DB - snr_db).clamp(0.0, MAX_CLEANING_DB);
         let options = Options {
-            algorithm: Classical::GARCH_LSA.into(),
+            algorithm: Composition::GARCH_LSA.into(),
             max_attenuation_db,
             ..Options::default()
         };

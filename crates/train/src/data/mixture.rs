@@ -1,10 +1,8 @@
 //! Makes a random noisy utterance, and what the enhancer would measure of it.
 
 use garchkit_estimators::{
-    enhancer_framing,
-    training::{
-        FEATURES, FeatureExtractor, Frame, Grid, NETWORK_BINS, NoiseTracker, OPENING_SECONDS,
-    },
+    Frame, Grid, OPENING_SECONDS, enhancer_framing,
+    steered::{FEATURES, Heard, Listener, NETWORK_BINS},
 };
 use garchkit_simd::{Aligned, LANES, dispatch, level, padded};
 use garchkit_stft::{Analyzer, Complex32, Framing};
@@ -25,8 +23,12 @@ pub const ROW: usize = NETWORK_BINS.next_multiple_of(LANES);
 const CROWDS: u64 = 160;
 const CROWD_SAMPLES: usize = 6 * RATE_HZ as usize;
 
-/// Each field is frames × [`ROW`], scaled so that the speech has unit mean power.
+/// Scaled so that the speech has unit mean power. Each real field is frames × [`ROW`].
 pub struct Mixture {
+    /// Y, frames × bins.
+    pub noisy: Spectrogram,
+    /// Whether the enhancer hears the opening first, as for a file, or starts as when live.
+    pub is_primed: bool,
     /// |Y|².
     pub noisy_power: Aligned<f32>,
     /// |X|².
@@ -43,6 +45,8 @@ impl Mixture {
     pub fn new() -> Self {
         let rows = || padded(FRAMES * ROW);
         Self {
+            noisy: Vec::new(),
+            is_primed: false,
             noisy_power: rows(),
             clean_power: rows(),
             phase_error: rows(),
@@ -132,7 +136,9 @@ impl<'a> Mixer<'a> {
                 *y += d * scale;
             });
         }
-        self.measure(&clean, &noisy, random.random_bool(0.8), mixture);
+        mixture.is_primed = random.random_bool(0.8);
+        self.measure(&clean, &noisy, mixture);
+        mixture.noisy = noisy;
     }
 
     fn sample_count(&self) -> usize {
@@ -211,37 +217,28 @@ impl<'a> Mixer<'a> {
         spectrogram
     }
 
-    /// Runs the enhancer's own noise tracker and features, `primed` as for a file or not as when live.
-    fn measure(
-        &self,
-        clean: &Spectrogram,
-        noisy: &Spectrogram,
-        primed: bool,
-        mixture: &mut Mixture,
-    ) {
+    /// Runs the enhancer's own noise tracker and features.
+    fn measure(&self, clean: &Spectrogram, noisy: &Spectrogram, mixture: &mut Mixture) {
         let grid = self.grid();
-        let (mut tracker, mut extractor) = (NoiseTracker::new(grid), FeatureExtractor::new(grid));
-        let mut frame = Frame::new(NETWORK_BINS, false);
-        let opening = if primed {
+        let (mut listener, mut frame) = (Listener::new(grid), Frame::new(grid, false));
+        let opening = if mixture.is_primed {
             (OPENING_SECONDS / grid.hop_seconds) as usize
         } else {
             0
         };
         for spectrum in noisy.chunks(NETWORK_BINS).take(opening) {
-            frame.observe([spectrum].into_iter());
-            tracker.track(&frame);
-            extractor.extract(&frame, tracker.variance());
+            frame.observe(spectrum);
+            listener.hear(&frame);
         }
         for (index, (clean, noisy)) in clean
             .chunks(NETWORK_BINS)
             .zip(noisy.chunks(NETWORK_BINS))
             .enumerate()
         {
-            frame.observe([noisy].into_iter());
-            tracker.track(&frame);
-            let features = extractor.extract(&frame, tracker.variance());
+            frame.observe(noisy);
+            let Heard { noise, features } = listener.hear(&frame);
             mixture.features[index * FEATURES..][..FEATURES].copy_from_slice(features);
-            mixture.noise_variance[index * ROW..][..ROW].copy_from_slice(tracker.variance());
+            mixture.noise_variance[index * ROW..][..ROW].copy_from_slice(noise);
             let bins = index * ROW..index * ROW + NETWORK_BINS;
             mixture.noisy_power[bins.clone()].copy_from_slice(&frame.power[..NETWORK_BINS]);
             let targets = mixture.clean_power[bins.clone()]

@@ -3,8 +3,9 @@
 mod envelope;
 mod loudness;
 mod pooling;
+mod squared_error;
 
-use garchkit_estimators::training::{LOOKAHEAD_FRAMES, NETWORK_BINS};
+use garchkit_estimators::steered::{LOOKAHEAD_FRAMES, NETWORK_BINS};
 use garchkit_simd::{
     Aligned, F32s, Simd, blocks, dispatch, exp, level, ln, load, padded, prelude::*, splat, store,
 };
@@ -12,6 +13,7 @@ use garchkit_simd::{
 use crate::data::{FRAMES, Mixture, ROW};
 use envelope::EnvelopeTerm;
 use loudness::LoudnessTerm;
+pub use squared_error::add_squared_error;
 
 /// The frames that get a gain: the last is only looked ahead to.
 pub const SCORED_FRAMES: usize = FRAMES - LOOKAHEAD_FRAMES;

@@ -1,6 +1,6 @@
 //! A sum of bins into bands, and the way back for derivatives.
 
-use garchkit_estimators::training::{BandMatrix, NETWORK_BINS};
+use garchkit_estimators::{bands::BandMatrix, steered::NETWORK_BINS};
 use garchkit_simd::{dispatch, level};
 
 use super::SCORED_FRAMES;

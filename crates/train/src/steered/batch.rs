@@ -1,6 +1,6 @@
 //! One thread's share of a step: mixtures in, gradient out.
 
-use garchkit_estimators::training::{CONTROL_RANGES, FEATURES, HIDDEN, LOOKAHEAD_FRAMES, OUTPUTS};
+use garchkit_estimators::steered::{CONTROL_RANGES, FEATURES, HIDDEN, LOOKAHEAD_FRAMES, OUTPUTS};
 use rand::prelude::*;
 
 use super::{recursion::Recursion, unrolled::Unrolled, weights::Weights};

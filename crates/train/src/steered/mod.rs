@@ -16,7 +16,7 @@ mod weights;
 use std::{fs, io::Write, path::PathBuf};
 
 use anyhow::{Context, Result};
-use garchkit_estimators::{Algorithm, Options};
+use garchkit_estimators::{Algorithm, Model, Options};
 
 use crate::{
     data::{Folders, Mixer},
@@ -76,8 +76,8 @@ pub fn run(args: &Args) -> Result<()> {
         let model = trainer.weights.quantise();
         garchkit_output::write(&model_path, model.to_bytes())?;
         let options = Options {
-            algorithm: Algorithm::Steered,
-            model: Some(model),
+            algorithm: Algorithm::STEERED,
+            model: Some(Model::Network(model)),
             ..Options::default()
         };
         let point = Progress {

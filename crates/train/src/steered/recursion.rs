@@ -1,8 +1,9 @@
 //! The steered recursion over one mixture: forward with the enhancer's own step, and back.
 
-use garchkit_estimators::training::{
-    BandMatrix, CONTROL_RANGES, Controls, LOG_LIMIT, NETWORK_BINS, SteeredBins, control_bands,
-    corrected_gain, steer,
+use garchkit_estimators::bands::BandMatrix;
+use garchkit_estimators::steered::{
+    CONTROL_RANGES, Controls, LOG_LIMIT, NETWORK_BINS, SteeredBins, control_bands, corrected_gain,
+    steer,
 };
 use garchkit_simd::{
     Aligned, F32s, Simd, blocks, dispatch, level, ln, load, padded, prelude::*, splat, store,

@@ -1,4 +1,4 @@
-use garchkit_estimators::training::{CONTROL_RANGES, FEATURES, LAYER_SHAPES, Network, OUTPUTS};
+use garchkit_estimators::steered::{CONTROL_RANGES, FEATURES, LAYER_SHAPES, Network, OUTPUTS};
 use rand::prelude::*;
 
 use super::{

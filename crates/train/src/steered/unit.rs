@@ -1,6 +1,6 @@
 //! A gated recurrent layer over a batch of mixtures: forward, and back through time.
 
-use garchkit_estimators::training::{HIDDEN, update_state};
+use garchkit_estimators::steered::{HIDDEN, update_state};
 use garchkit_simd::{Aligned, Simd, blocks, dispatch, level, load, padded, store};
 
 use super::{

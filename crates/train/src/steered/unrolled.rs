@@ -2,7 +2,7 @@
 //!
 //! Every buffer is frames × mixtures × values, so one frame of all mixtures is one matrix.
 
-use garchkit_estimators::training::{FEATURES, HIDDEN, OUTPUTS};
+use garchkit_estimators::steered::{FEATURES, HIDDEN, OUTPUTS};
 use garchkit_simd::{Aligned, blocks, dispatch, level, load, padded, store, tanh};
 
 use super::{

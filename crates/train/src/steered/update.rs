@@ -1,6 +1,6 @@
 //! Moves the weights: Muon (Jordan and others, 2024) for the hidden matrices, Adam for the rest.
 
-use garchkit_estimators::training::LAYER_SHAPES;
+use garchkit_estimators::steered::LAYER_SHAPES;
 
 use super::{
     matrix::{matrix, multiply},

@@ -1,9 +1,6 @@
 //! The network's weights as floats, in one flat buffer. Gradients and moments share its layout.
 
-use garchkit_estimators::{
-    Model,
-    training::{CONTROL_RANGES, HIDDEN, LAYER_SHAPES},
-};
+use garchkit_estimators::steered::{self, CONTROL_RANGES, HIDDEN, LAYER_SHAPES};
 use garchkit_simd::{Aligned, padded};
 use ndarray::ArrayView2;
 use rand::prelude::*;
@@ -67,7 +64,7 @@ impl Weights {
         matrix(self.layer(layer).0, LAYER_SHAPES[layer].1)
     }
 
-    pub fn quantise(&self) -> Model {
-        Model::quantise(std::array::from_fn(|layer| self.layer(layer)))
+    pub fn quantise(&self) -> steered::Weights {
+        steered::Weights::quantise(std::array::from_fn(|layer| self.layer(layer)))
     }
 }

@@ -7,14 +7,13 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use garchkit_audio::Utterance;
-use garchkit_estimators::Knowledge;
 use garchkit_stft::Complex32;
 use ndarray::{ArrayView1, Zip};
 use serde::{Deserialize, Serialize};
 
 use self::labels::{CLASSES, Phone};
 use super::{Analysis, Config, Inputs, decibels};
-use crate::protocol::{Clean, Noisy};
+use crate::protocol::{Choice, Clean, Noisy, ParameterOrigin, Protocol};
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
@@ -126,20 +125,19 @@ fn read_phones(utterance: &Utterance, run: &Run) -> Result<Vec<Phone>> {
 /// Enhances the utterance in each run, and measures each class that has a frame in it.
 fn measure(config: &Config, noisy: &Noisy, classes: &[Vec<usize>]) -> Result<Vec<Option<Class>>> {
     let [baseline, algorithm] = config.contenders()?;
-    let told = noisy.knowledge(baseline, &config.protocol)?;
-    let blind = Knowledge {
-        settings: told.settings,
-        ..Knowledge::default()
+    let told = &config.protocol;
+    let blind = Protocol {
+        presence: Choice::BLIND,
+        noise_variance: Choice::BLIND,
+        parameters: ParameterOrigin::Blind,
+        ..told.clone()
     };
     let estimates = [
-        noisy.estimate(baseline, &told)?,
-        noisy.estimate(algorithm, &noisy.knowledge(algorithm, &config.protocol)?)?,
-        noisy.estimate(
-            baseline,
-            &noisy.knowledge_with_fit(baseline, &config.protocol)?,
-        )?,
-        noisy.estimate(baseline, &blind)?,
-        noisy.estimate(algorithm, &blind)?,
+        noisy.estimate(&noisy.inform(baseline, told)?)?,
+        noisy.estimate(&noisy.inform(algorithm, told)?)?,
+        noisy.estimate(&noisy.inform_with(baseline, told, ParameterOrigin::Oracle)?)?,
+        noisy.estimate(&noisy.inform(baseline, &blind)?)?,
+        noisy.estimate(&noisy.inform(algorithm, &blind)?)?,
     ];
     let (x, y) = (
         |frame| noisy.clean.spectrum.row(frame),

@@ -57,7 +57,7 @@ struct View<'a> {
 pub fn draw(settings: &Settings, config: &Config, rows: &Rows, report: &mut Report) -> Result<()> {
     let [baseline, algorithm] = config
         .contenders()?
-        .map(|algorithm| Method::Classical(algorithm).label());
+        .map(|algorithm| Method::Composed(algorithm).label());
     let view = View {
         config,
         rows,

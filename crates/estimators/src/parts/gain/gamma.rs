@@ -1,0 +1,28 @@
+//! The MMSE estimator under the slides' Gamma prior.
+//!
+//! Each part x of a coefficient has a density ∝ |x|^(−½)·exp(−√(1.5/λ)·|x|).
+
+use std::sync::LazyLock;
+
+use garchkit_garch_model::spectral::Likelihood;
+
+use super::super_gaussian::SuperGaussian;
+use crate::{
+    about::About,
+    parts::contract::{Averaging, GainPart},
+};
+
+/// `gamma-mmse`.
+pub static PART: GainPart = GainPart {
+    about: About {
+        id: "gamma-mmse",
+        label: "Gamma MMSE",
+        citation: "Martin (2002)",
+    },
+    likelihood: Likelihood::Gamma,
+    averaging: Averaging::Linear,
+    settings: &[],
+    build: &|_| Ok(Box::new(GAIN.clone())),
+};
+
+static GAIN: LazyLock<SuperGaussian> = LazyLock::new(|| SuperGaussian::new(0.5, 1.5));

@@ -1,0 +1,23 @@
+//! Estimators of a coefficient that holds speech, given ξ and γ.
+
+mod amplitude;
+mod curve;
+pub mod gamma;
+pub mod laplacian;
+pub mod lsa;
+pub mod stsa;
+mod super_gaussian;
+#[cfg(test)]
+mod tests;
+pub mod wiener;
+
+use super::contract::GainPart;
+
+/// Every choice.
+pub static ALL: &[&GainPart] = &[
+    &wiener::PART,
+    &lsa::PART,
+    &stsa::PART,
+    &gamma::PART,
+    &laplacian::PART,
+];
