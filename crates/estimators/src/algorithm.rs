@@ -38,10 +38,11 @@ impl Algorithm {
         let noises = noise::ALL.iter().filter(|part| !part.is_oracle);
         let presences = presence::ALL.iter().filter(|part| !part.is_oracle);
         format!(
-            "{}, or VARIANCE-GAIN[+NOISE][+PRESENCE] such as {}. VARIANCE is one of {}; GAIN of {}; NOISE of {}; \
+            "{}, or VARIANCE-GAIN[+NOISE][+PRESENCE] such as {} and {}. VARIANCE is one of {}; GAIN of {}; NOISE of {}; \
              PRESENCE of {}",
             list(named::ALL.iter().map(|named| named.about.id).collect()),
             Composition::GARCH_LSA,
+            Composition::DD_LSA,
             list(
                 speech_variance::ALL
                     .iter()

@@ -160,6 +160,6 @@ fn captions_name_the_algorithms_that_ignore_a_sweep() {
     project.succeed(&["run", "x.toml"]);
     let page = project.read("results/x/report.html");
     // Under the means, the figure and the statistics.
-    let mark = "“α” is ignored by: Blind DD, Gaussian LSA.";
+    let mark = "“α” is ignored by: Decision-directed (blind), Gaussian LSA.";
     assert_eq!(page.matches(mark).count(), 3);
 }
