@@ -12,3 +12,4 @@ mod recordings;
 mod scene;
 mod signals;
 mod streaming;
+mod student_t;

@@ -34,10 +34,8 @@ fn nested_models_fit_better_and_held_out_speech_fits_worse() {
         }
         assert_eq!(number(bands, "parameters"), 12.0);
         assert_ne!(bands["segsnr"], paper["segsnr"]);
-        assert_eq!(
-            [&segments["held_out_utterance"], &student["segsnr"]],
-            ["", ""]
-        );
+        assert_eq!(segments["held_out_utterance"], "");
+        assert_ne!(student["segsnr"], "");
     }
 }
 

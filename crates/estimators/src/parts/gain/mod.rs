@@ -6,6 +6,7 @@ pub mod gamma;
 pub mod laplacian;
 pub mod lsa;
 pub mod stsa;
+pub mod student_t;
 mod super_gaussian;
 #[cfg(test)]
 mod tests;
@@ -20,4 +21,5 @@ pub static ALL: &[&GainPart] = &[
     &stsa::PART,
     &gamma::PART,
     &laplacian::PART,
+    &student_t::PART,
 ];

@@ -2,31 +2,43 @@
 
 use std::fs;
 
-use super::{ALL, gamma, laplacian, lsa, stsa};
+use super::{ALL, gamma, laplacian, lsa, stsa, student_t};
 use crate::{
     frame::Frame,
     grid::Grid,
     knowledge::Knowledge,
-    parts::{Estimates, GainPart, Setup},
+    parts::{Estimates, Gain, GainPart, Setup},
     recipe::{Curves, Recipe},
+    settings::Settings,
 };
+
+const GRID: Grid = Grid {
+    bins: 16,
+    bin_hz: 500.0,
+    hop_seconds: 0.001,
+    overlapping_frames: 1,
+};
+
+fn build(part: &GainPart, settings: Settings) -> Box<dyn Gain> {
+    let recipe = Recipe::untuned("");
+    let setup = Setup {
+        grid: GRID,
+        knowledge: Knowledge {
+            settings,
+            ..Knowledge::default()
+        },
+        curves: Curves::new(&recipe, GRID),
+    };
+    (part.build)(&setup).unwrap()
+}
 
 /// The update step, and the real part's gain.
 fn run(part: &GainPart, xi: f64, gamma: f64, real_share: f32) -> (f64, f64) {
-    let grid = Grid {
-        bins: 16,
-        bin_hz: 500.0,
-        hop_seconds: 0.001,
-        overlapping_frames: 1,
-    };
-    let recipe = Recipe::untuned("");
-    let setup = Setup {
-        grid,
-        knowledge: Knowledge::default(),
-        curves: Curves::new(&recipe, grid),
-    };
-    let gain = (part.build)(&setup).unwrap();
-    let (mut frame, mut estimates) = (Frame::new(grid, true), Estimates::new(grid));
+    run_built(&*build(part, Settings::PAPER), xi, gamma, real_share)
+}
+
+fn run_built(gain: &dyn Gain, xi: f64, gamma: f64, real_share: f32) -> (f64, f64) {
+    let (mut frame, mut estimates) = (Frame::new(GRID, true), Estimates::new(GRID));
     frame.real_share.fill(real_share);
     frame.power.fill(gamma as f32);
     estimates.noise.fill(1.0);
@@ -143,6 +155,69 @@ fn amplitude_gains_match_their_defining_integrals() {
         for (criterion, estimate) in expected {
             let (_, gain) = run(criterion, xi, gamma, 0.5);
             assert_close(gain, estimate / gamma.sqrt(), &(criterion, xi, gamma));
+        }
+    }
+}
+
+/// The update step and the gain of the scale mixture, on a fine grid of ln τ that is the same for all ξ and γ.
+fn student_t_moments(nu: f64, xi: f64, gamma: f64) -> (f64, f64) {
+    let (shape, step) = (nu / 2.0, 0.5 / (nu / 2.0 + 1.0).sqrt());
+    let scale = (shape - 1.0) * xi;
+    let log_taus = (0..).map(|node| 7.0 - step * f64::from(node));
+    let points: Vec<(f64, f64)> = (log_taus.take_while(|&log_tau| log_tau > -80.0))
+        .map(|log_tau| {
+            let (tau, variance) = (log_tau.exp(), scale / log_tau.exp());
+            let log_likelihood = -variance.ln_1p() - gamma / (1.0 + variance);
+            (
+                variance / (1.0 + variance),
+                shape * log_tau - tau + log_likelihood,
+            )
+        })
+        .collect();
+    let peak = points
+        .iter()
+        .fold(f64::MIN, |peak, point| peak.max(point.1));
+    let [mass, first, second] = [0, 1, 2].map(|order| {
+        let terms = points
+            .iter()
+            .map(|(g, log_mass)| g.powi(order) * (log_mass - peak).max(-200.0).exp());
+        terms.sum::<f64>()
+    });
+    ((first + gamma * second) / mass, first / mass)
+}
+
+/// The error is relative, however small the moment. The rule itself is good to 5e-5. Where the two modes
+/// compete, their odds are the difference of exponents as large as γ, and take on its rounding in f32.
+#[test]
+fn student_t_moments_match_fine_quadrature_over_the_whole_range() {
+    let power = |exponent: f64| f64::from(10_f64.powf(exponent) as f32);
+    let gammas = (-8..68)
+        .map(|step| f64::from(step) / 16.0)
+        .chain([-40.0, -3.0, 6.0, 10.0, 15.0]);
+    let xis = [
+        -12.0, -7.0, -4.0, -2.5, -1.5, -0.7, 0.0, 0.6, 1.5, 3.0, 8.0, 15.0,
+    ];
+    for degrees_of_freedom in [2.05, 2.4, 3.0, 5.0, 12.0, 60.0, 500.0] {
+        let gain = build(
+            &student_t::PART,
+            Settings {
+                degrees_of_freedom,
+                ..Settings::PAPER
+            },
+        );
+        for (xi, gamma) in gammas
+            .clone()
+            .flat_map(|gamma| xis.map(|xi| (power(xi), power(gamma))))
+        {
+            let ours = run_built(&*gain, xi, gamma, 0.5);
+            let exact = student_t_moments(degrees_of_freedom.into(), xi, gamma);
+            let error = (ours.0 / exact.0 - 1.0)
+                .abs()
+                .max((ours.1 / exact.1 - 1.0).abs());
+            assert!(
+                error < 1e-4,
+                "ν {degrees_of_freedom}, ξ {xi}, γ {gamma}: {ours:?} is not {exact:?}"
+            );
         }
     }
 }
