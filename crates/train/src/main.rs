@@ -33,18 +33,22 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
-        Command::Steered(args) => steered::run(&args),
-        Command::Blind(args) => blind::run(&args),
-        Command::Mixtures { folders, out } => folders
-            .load()
-            .and_then(|split| validation::Validation::new(&split.held_out)?.save(&out)),
-    };
-    match outcome {
+    match run(Command::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    garchkit_output::remove_unfinished_on_interrupt()?;
+    match command {
+        Command::Steered(args) => steered::run(&args),
+        Command::Blind(args) => blind::run(&args),
+        Command::Mixtures { folders, out } => {
+            validation::Validation::new(&folders.load()?.held_out)?.save(&out)
         }
     }
 }

@@ -17,13 +17,13 @@ pub fn adam(
     const RETENTIONS: [f32; 2] = [0.9, 0.99];
     let [mean_mass, square_mass] =
         RETENTIONS.map(|retention| 1.0 - retention.powf((step + 1) as f32));
-    for ((value, slope), (mean, square)) in values
+    for ((value, gradient), (mean, square)) in values
         .iter_mut()
         .zip(gradient)
         .zip(means.iter_mut().zip(squares))
     {
-        *mean += (1.0 - RETENTIONS[0]) * (slope - *mean);
-        *square += (1.0 - RETENTIONS[1]) * (slope * slope - *square);
+        *mean += (1.0 - RETENTIONS[0]) * (gradient - *mean);
+        *square += (1.0 - RETENTIONS[1]) * (gradient * gradient - *square);
         *value -= rate * (*mean / mean_mass) / ((*square / square_mass).sqrt() + 1e-12);
     }
 }

@@ -2,18 +2,22 @@
 
 use std::fs::File;
 
-use garchkit_estimators::steered::{LAYER_SHAPES, Weights};
+use garchkit_estimators::steered::{HiddenSize, Weights};
 
 use crate::support::*;
 
 #[test]
 fn the_weights_in_the_file_are_the_ones_used() {
     let scratch = Scratch::with_input();
-    let zeros = vec![0.0; Weights::FILE_LEN];
-    let blank =
-        LAYER_SHAPES.map(|(inputs, outputs)| (&zeros[..inputs * outputs], &zeros[..outputs]));
+    let (hidden, zeros) = (HiddenSize::try_from(64).unwrap(), vec![0.0; 1 << 16]);
+    let blank = (hidden.layers()).map(|(_, shape)| {
+        (
+            &zeros[..shape.inputs * shape.outputs],
+            &zeros[..shape.outputs],
+        )
+    });
     scratch.write_bytes("same.gkm", &Weights::built_in().to_bytes());
-    scratch.write_bytes("blank.gkm", &Weights::quantise(blank).to_bytes());
+    scratch.write_bytes("blank.gkm", &Weights::quantise(hidden, blank).to_bytes());
     scratch.succeed("in.wav default.wav");
     scratch.succeed("in.wav same.wav --model same.gkm");
     scratch.succeed("in.wav blank.wav --model blank.gkm");

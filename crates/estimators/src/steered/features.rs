@@ -1,10 +1,10 @@
 //! What the network hears: band SNRs and the spectrum's shape, both independent of level.
 
+use garchkit_network::INPUT_LIMIT;
 use garchkit_simd::{
     Aligned, Simd, blocks, dispatch, level, ln, load, padded, prelude::*, splat, store,
 };
 
-use super::dense::INPUT_LIMIT;
 use crate::{
     bands::{BandMatrix, Bands},
     frame::Frame,
@@ -42,8 +42,8 @@ pub fn fine_centres() -> [f32; FINE_BANDS] {
 pub struct FeatureExtractor {
     band_mean: BandMatrix,
     level_retention: f32,
-    /// The running mean of the fourth root of a frame's power. The root keeps both loud frames and
-    /// pauses from ruling it.
+    /// The running mean of the fourth root of a frame's power. With the root, neither loud frames
+    /// nor pauses dominate the mean.
     root_level: f32,
     frames_heard: f32,
     band_power: Aligned<f32>,

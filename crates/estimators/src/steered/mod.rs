@@ -3,7 +3,6 @@
 //!
 //! Its pieces are public so that training runs the same code as enhancement does.
 
-mod dense;
 mod estimator;
 mod features;
 mod listener;
@@ -16,8 +15,8 @@ mod weights;
 pub use estimator::{LOOKAHEAD_FRAMES, Steered};
 pub use features::{FEATURES, NETWORK_BINS};
 pub use listener::{Heard, Listener};
-pub use network::{Network, update_state};
-pub use shapes::{HIDDEN, LAYER_SHAPES};
+pub use network::Network;
+pub use shapes::{HiddenSize, HiddenSizeError, LAYERS};
 pub use steering::{
     CONTROL_RANGES, Controls, LOG_LIMIT, OUTPUTS, SteeredBins, control_bands, corrected_gain, steer,
 };

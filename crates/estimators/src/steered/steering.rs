@@ -88,7 +88,7 @@ impl Controls {
     }
 }
 
-/// One step of the steered recursion, with what its derivative needs.
+/// One step of the steered recursion, with the intermediate values that its gradient needs.
 pub struct SteeredBins<S: Simd> {
     /// q = sigmoid(z).
     pub presence: F32s<S>,

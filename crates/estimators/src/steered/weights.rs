@@ -1,59 +1,43 @@
-//! The network's weights, and their file format.
-//!
-//! A file is the 8 bytes `GARCHKIT`, the format version, the layers, and a CRC-32 of all before
-//! it. A layer is its steps and its biases as f32, then its weights as i8, input after input.
-//! Numbers are little-endian.
+//! The network's weights, to and from a model file.
 
 use std::{
     fmt,
     sync::{Arc, LazyLock},
 };
 
-use garchkit_simd::aligned;
+use garchkit_network::{Dense, FileError, Gru, NetworkFile};
 
-use super::{dense::Dense, shapes::LAYER_SHAPES};
+use super::shapes::{HiddenSize, HiddenSizeError, LAYERS};
 
-const MAGIC: &[u8; 8] = b"GARCHKIT";
-const FORMAT_VERSION: u32 = 1;
-/// No trained step or bias comes near this, and below it every layer's output is finite.
-const MAX_MAGNITUDE: f32 = 1e6;
+/// What a model file calls this kind of network.
+const KIND: &str = "steered";
 
 /// Why some bytes are not [`Weights`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WeightsError {
-    /// They do not start as a model does.
-    #[error("this is not a garchkit model file")]
-    Foreign,
-    /// They are in a format that this release does not know.
-    #[error(
-        "the model file has format version {0}, but this release reads version {FORMAT_VERSION}"
-    )]
-    Version(u32),
-    /// There are too few or too many.
-    #[error("the model file is cut short or has grown: a whole one has {len} bytes", len = Weights::FILE_LEN)]
-    Length,
-    /// The checksum is wrong, or a weight is not a usable number.
-    #[error("the model file is damaged")]
-    Damaged,
+    /// They are no whole model file, or it holds other layers.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The network has a size that cannot be run.
+    #[error(transparent)]
+    HiddenSize(#[from] HiddenSizeError),
+}
+
+pub(super) struct Layers {
+    pub encoder: Dense,
+    pub grus: [Gru; 2],
+    pub output: Dense,
 }
 
 /// The weights of the `steered` algorithm. Clones share them.
 #[derive(Clone)]
-pub struct Weights(Arc<[Dense; 6]>);
+pub struct Weights {
+    hidden: HiddenSize,
+    pub(super) layers: Arc<Layers>,
+}
 
 impl Weights {
-    /// The size of every model file, in bytes.
-    pub const FILE_LEN: usize = {
-        let (mut len, mut layer) = (MAGIC.len() + 4 + 4, 0);
-        while layer < LAYER_SHAPES.len() {
-            let (inputs, outputs) = LAYER_SHAPES[layer];
-            len += (inputs + 8) * outputs;
-            layer += 1;
-        }
-        len
-    };
-
     /// The weights that ship with garchkit.
     pub fn built_in() -> Self {
         static MODEL: LazyLock<Weights> = LazyLock::new(|| {
@@ -63,77 +47,61 @@ impl Weights {
         MODEL.clone()
     }
 
-    /// Rounds trained layers, each given as weights (inputs × outputs) and biases.
+    /// Quantises trained layers, each given as weights (inputs × outputs) and biases.
     ///
     /// # Panics
-    /// If a layer does not have its shape in `LAYER_SHAPES`.
-    pub fn quantise(layers: [(&[f32], &[f32]); 6]) -> Self {
-        for ((weights, biases), (inputs, outputs)) in layers.iter().zip(LAYER_SHAPES) {
-            assert_eq!((weights.len(), biases.len()), (inputs * outputs, outputs));
+    /// If a layer does not have its shape in [`HiddenSize::layers`].
+    pub fn quantise(hidden: HiddenSize, layers: [(&[f32], &[f32]); LAYERS]) -> Self {
+        let layers = layers.map(|(weights, biases)| Dense::quantise(weights, biases));
+        for (layer, (name, shape)) in layers.iter().zip(hidden.layers()) {
+            assert_eq!(layer.shape(), shape, "{name}");
         }
-        Self(Arc::new(
-            layers.map(|(weights, biases)| Dense::quantise(weights, biases)),
-        ))
+        Self::new(hidden, layers)
     }
 
     /// Reads the contents of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, WeightsError> {
-        let after_magic = bytes.strip_prefix(MAGIC).ok_or(WeightsError::Foreign)?;
-        let (version, mut rest) = after_magic
-            .split_first_chunk()
-            .ok_or(WeightsError::Length)?;
-        match u32::from_le_bytes(*version) {
-            FORMAT_VERSION => {}
-            other => return Err(WeightsError::Version(other)),
-        }
-        if bytes.len() != Self::FILE_LEN {
-            return Err(WeightsError::Length);
-        }
-        let mut take = |len| rest.split_off(..len).expect("the length was checked");
-        let floats =
-            |bytes: &[u8]| aligned(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes));
-        let layers = LAYER_SHAPES.map(|(inputs, outputs)| {
-            let (steps, biases) = (floats(take(4 * outputs)), floats(take(4 * outputs)));
-            let weights: Vec<i8> = take(inputs * outputs)
-                .iter()
-                .map(|byte| byte.cast_signed())
-                .collect();
-            Dense::new(&weights, steps, biases)
-        });
-        let mut numbers = layers
-            .iter()
-            .flat_map(|layer| layer.steps.iter().chain(layer.biases.iter()));
-        let checksum = crc32fast::hash(&bytes[..bytes.len() - 4]);
-        if rest != checksum.to_le_bytes() || !numbers.all(|number| number.abs() < MAX_MAGNITUDE) {
-            return Err(WeightsError::Damaged);
-        }
-        Ok(Self(Arc::new(layers)))
+        let file = NetworkFile::parse(bytes, KIND)?;
+        let hidden = HiddenSize::try_from(file.shape_of("encoder")?.outputs)?;
+        Ok(Self::new(hidden, file.layers(hidden.layers())?))
     }
 
     /// The contents of a model file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat();
-        for layer in self.layers() {
-            bytes.extend(
-                layer
-                    .steps
-                    .iter()
-                    .chain(layer.biases.iter())
-                    .flat_map(|number| number.to_le_bytes()),
-            );
-            bytes.extend(layer.weights().map(i8::cast_unsigned));
-        }
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
+        let Layers {
+            encoder,
+            grus,
+            output,
+        } = &*self.layers;
+        let recurrent = grus.iter().flat_map(|gru| [&gru.on_input, &gru.on_state]);
+        let layers = [encoder].into_iter().chain(recurrent).chain([output]);
+        let names = self.hidden.layers().map(|(name, _)| name);
+        NetworkFile::write(KIND, &names.into_iter().zip(layers).collect::<Vec<_>>())
     }
 
-    pub(super) fn layers(&self) -> &[Dense; 6] {
-        &self.0
+    /// The units in each hidden layer.
+    pub fn hidden_size(&self) -> HiddenSize {
+        self.hidden
+    }
+
+    fn new(hidden: HiddenSize, layers: [Dense; LAYERS]) -> Self {
+        let [encoder, input_1, state_1, input_2, state_2, output] = layers;
+        let grus = [(input_1, state_1), (input_2, state_2)]
+            .map(|(on_input, on_state)| Gru { on_input, on_state });
+        let layers = Arc::new(Layers {
+            encoder,
+            grus,
+            output,
+        });
+        Self { hidden, layers }
     }
 }
 
 impl fmt::Debug for Weights {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Weights").finish_non_exhaustive()
+        formatter
+            .debug_struct("Weights")
+            .field("hidden", &self.hidden)
+            .finish_non_exhaustive()
     }
 }

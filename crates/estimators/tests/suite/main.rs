@@ -3,6 +3,7 @@
 mod channels;
 mod contract;
 mod direct;
+mod features;
 mod gerkmann_hendriks;
 mod logistic;
 mod model;

@@ -1,4 +1,4 @@
-//! One less the correlation of clean and enhanced third-octave envelopes over 0.4 s, where speech
+//! One minus the correlation of clean and enhanced third-octave envelopes over 0.4 s, where speech
 //! is active. It resembles STOI (Taal and others, 2011), without the clipping.
 
 use garchkit_simd::{
@@ -41,7 +41,7 @@ impl EnvelopeTerm {
         }
     }
 
-    /// The weighted term. Its derivative by the enhanced power is added to `gradient`.
+    /// The weighted term. Its gradient with respect to the enhanced power is added to `gradient`.
     pub fn evaluate(&mut self, clean: &[f32], enhanced: &[f32], gradient: &mut [f32]) -> f32 {
         self.pooling.pool(clean, &mut self.clean);
         self.pooling.pool(enhanced, &mut self.enhanced);
@@ -96,9 +96,9 @@ impl EnvelopeTerm {
                     load(simd, &self.clean, at) - clean_mean,
                     envelope - enhanced_mean,
                 );
-                let by_power = (regression * y - x) * norm * 0.5 / envelope;
+                let power_gradient = (regression * y - x) * norm * 0.5 / envelope;
                 store(
-                    load(simd, &self.gradient, at) + by_power,
+                    load(simd, &self.gradient, at) + power_gradient,
                     &mut self.gradient,
                     at,
                 );

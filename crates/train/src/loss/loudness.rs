@@ -1,5 +1,5 @@
 //! The audible difference in loudness, band by band, with added sound counting for more than lost
-//! sound and bad moments for more than good ones. It is a smooth likeness of PESQ's disturbance
+//! sound and bad moments for more than good ones. It is a smooth approximation of PESQ's disturbance
 //! (Rix and others, 2001), with bands and thresholds from formulas and no time alignment.
 
 use garchkit_simd::{
@@ -40,7 +40,7 @@ pub struct LoudnessTerm {
     sone: Aligned<f32>,
     clean: Aligned<f32>,
     enhanced: Aligned<f32>,
-    /// The derivatives of each frame's two disturbances by its enhanced bands.
+    /// The gradients of each frame's two disturbances with respect to its enhanced bands.
     slopes: [Aligned<f32>; 2],
 }
 
@@ -71,7 +71,7 @@ impl LoudnessTerm {
         }
     }
 
-    /// The weighted term. Its derivative by the enhanced power is added to `gradient`.
+    /// The weighted term. Its gradient with respect to the enhanced power is added to `gradient`.
     pub fn evaluate(&mut self, clean: &[f32], enhanced: &[f32], gradient: &mut [f32]) -> f32 {
         self.pooling.pool(clean, &mut self.clean);
         self.pooling.pool(enhanced, &mut self.enhanced);
@@ -89,27 +89,27 @@ impl LoudnessTerm {
         dispatch!(level(), simd => for (frame, (plain, added)) in plain.iter_mut().zip(added).enumerate() {
             [*plain, *added] = self.disturb(simd, frame, to_listening);
         });
-        let (mut value, by_bands) = (0.0, &mut self.enhanced);
-        by_bands.fill(0.0);
+        let (mut value, bands_gradient) = (0.0, &mut self.enhanced);
+        bands_gradient.fill(0.0);
         for ((frames, slopes), weight) in disturbances
             .iter()
             .zip(&self.slopes)
             .zip(DISTURBANCE_WEIGHTS)
         {
-            let (pooled, by_frame) = pool_over_time(frames);
+            let (pooled, frame_gradient) = pool_over_time(frames);
             value += self.weight * weight * pooled;
-            for ((sums, slopes), by_frame) in by_bands
+            for ((sums, slopes), frame_gradient) in bands_gradient
                 .chunks_mut(BANDS)
                 .zip(slopes.chunks(BANDS))
-                .zip(by_frame)
+                .zip(frame_gradient)
             {
-                let factor = self.weight * weight * by_frame;
+                let factor = self.weight * weight * frame_gradient;
                 sums.iter_mut()
                     .zip(slopes)
                     .for_each(|(sum, slope)| *sum += factor * slope);
             }
         }
-        self.pooling.add_back(by_bands, gradient);
+        self.pooling.add_back(bands_gradient, gradient);
         value
     }
 
@@ -126,7 +126,7 @@ impl LoudnessTerm {
         (grown - sone * 0.8, grown * exponent / sum)
     }
 
-    /// A frame's two disturbances. Their derivatives go to `slopes`.
+    /// A frame's two disturbances. Their gradients go to `slopes`.
     #[inline(always)]
     fn disturb<S: Simd>(&mut self, simd: S, frame: usize, to_listening: f32) -> [f32; 2] {
         let (zero, start) = (splat(simd, 0.0), frame * BANDS);
@@ -210,7 +210,7 @@ impl LoudnessTerm {
     }
 }
 
-/// The pooled disturbance, and its derivative by each frame's.
+/// The pooled disturbance, and its gradient with respect to the frames' disturbances.
 fn pool_over_time(frames: &[f32; SCORED_FRAMES]) -> (f32, [f32; SCORED_FRAMES]) {
     let starts = (0..SCORED_FRAMES).step_by(SYLLABLE_FRAMES / 2);
     let count = starts.len() as f32;

@@ -1,4 +1,4 @@
-//! How far the enhanced mixture is from the clean speech, and the derivative by each gain.
+//! How far the enhanced mixture is from the clean speech, and the gradient of that loss.
 
 mod envelope;
 mod loudness;
@@ -31,7 +31,7 @@ pub struct Loss {
     envelope: EnvelopeTerm,
     loudness: LoudnessTerm,
     enhanced_power: Aligned<f32>,
-    /// The derivative of the last value by each gain, frames × [`ROW`].
+    /// The gradient of the last loss with respect to the gains, frames × [`ROW`].
     pub gradient: Aligned<f32>,
 }
 
@@ -45,7 +45,8 @@ impl Loss {
         }
     }
 
-    /// The loss of `gains`, frames × [`ROW`]. Each term adds its derivative by the enhanced power.
+    /// The loss of `gains`, frames × [`ROW`]. The terms' gradients are summed with respect to the
+    /// enhanced power, and then converted to the gains by the chain rule.
     pub fn evaluate(&mut self, mixture: &Mixture, gains: &[f32]) -> f32 {
         let clean = &mixture.clean_power[..SCORED_FRAMES * ROW];
         let value = dispatch!(level(), simd => self.spectral_term(simd, mixture, gains))

@@ -1,4 +1,4 @@
-//! A sum of bins into bands, and the way back for derivatives.
+//! A sum of bins into bands, and its backward pass.
 
 use garchkit_estimators::{bands::BandMatrix, steered::NETWORK_BINS};
 use garchkit_simd::{dispatch, level};
@@ -39,7 +39,7 @@ impl Pooling {
         });
     }
 
-    /// Adds the derivatives by the bands to those by the bins.
+    /// Backpropagates the gradient of the `bands`, and adds it to that of the `bins`.
     pub fn add_back(&self, bands: &[f32], bins: &mut [f32]) {
         let (width, mut row) = (bands.len() / SCORED_FRAMES, [0.0; ROW]);
         dispatch!(level(), simd => for (bands, bins) in bands.chunks(width).zip(bins.chunks_mut(ROW)) {

@@ -15,16 +15,21 @@ pub fn affine(outputs: &mut [f32], inputs: &[f32], weights: &Weights, layer: usi
     multiply(outputs, 1.0, matrix(inputs, weights.nrows()), weights);
 }
 
-pub fn affine_gradient(gradient: &mut Weights, layer: usize, inputs: &[f32], by_outputs: &[f32]) {
-    let (by_weights, by_biases) = gradient.layer_mut(layer);
-    let outputs = by_biases.len();
+pub fn affine_gradient(
+    gradient: &mut Weights,
+    layer: usize,
+    inputs: &[f32],
+    outputs_gradient: &[f32],
+) {
+    let (weights_gradient, biases_gradient) = gradient.layer_mut(layer);
+    let outputs = biases_gradient.len();
     multiply(
-        by_weights,
+        weights_gradient,
         0.0,
-        matrix(inputs, by_weights.len() / outputs).t(),
-        matrix(by_outputs, outputs),
+        matrix(inputs, weights_gradient.len() / outputs).t(),
+        matrix(outputs_gradient, outputs),
     );
-    sum_rows(by_biases, by_outputs);
+    sum_rows(biases_gradient, outputs_gradient);
 }
 
 pub fn sum_rows(sums: &mut [f32], rows: &[f32]) {

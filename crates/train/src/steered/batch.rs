@@ -1,6 +1,8 @@
 //! One thread's share of a step: mixtures in, gradient out.
 
-use garchkit_estimators::steered::{CONTROL_RANGES, FEATURES, HIDDEN, LOOKAHEAD_FRAMES, OUTPUTS};
+use garchkit_estimators::steered::{
+    CONTROL_RANGES, FEATURES, HiddenSize, LOOKAHEAD_FRAMES, OUTPUTS,
+};
 use rand::prelude::*;
 
 use super::{recursion::Recursion, unrolled::Unrolled, weights::Weights};
@@ -18,18 +20,18 @@ pub struct Batch {
     pub network: Unrolled,
     recursion: Recursion,
     loss: Loss,
-    /// The derivative of the summed loss.
+    /// The gradient of the summed loss.
     pub gradient: Weights,
 }
 
 impl Batch {
-    pub fn new(mixtures: usize) -> Self {
+    pub fn new(hidden: HiddenSize, mixtures: usize) -> Self {
         Self {
             mixtures: (0..mixtures).map(|_| Mixture::new()).collect(),
-            network: Unrolled::new(mixtures),
+            network: Unrolled::new(hidden, mixtures),
             recursion: Recursion::new(),
             loss: Loss::new(),
-            gradient: Weights::zeros(),
+            gradient: Weights::zeros(hidden),
         }
     }
 
@@ -48,14 +50,15 @@ impl Batch {
                 .for_each(|(row, features)| row.copy_from_slice(features));
             if !random.random_bool(CARRY_CHANCE) {
                 for states in self.network.initial_states() {
-                    states[index * HIDDEN..][..HIDDEN].fill(0.0);
+                    let hidden = states.len() / count;
+                    states[index * hidden..][..hidden].fill(0.0);
                 }
             }
         }
     }
 
-    /// The summed loss, with its derivative in `gradient`. Without `with_recursion`, the
-    /// recursion's weight in the gain gets none, and so stays at zero.
+    /// The summed loss, with its gradient left in `self.gradient`. Without `with_recursion`, the
+    /// recursion's weight in the gain gets no gradient, and so stays at zero.
     pub fn differentiate(&mut self, weights: &Weights, with_recursion: bool) -> f32 {
         self.network.forward(weights);
         let (count, mut total) = (self.mixtures.len(), 0.0);

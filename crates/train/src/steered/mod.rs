@@ -3,12 +3,12 @@
 mod affine;
 mod batch;
 mod curve;
+mod gru;
 mod matrix;
 mod recursion;
 #[cfg(test)]
 mod tests;
 mod trainer;
-mod unit;
 mod unrolled;
 mod update;
 mod weights;

@@ -1,4 +1,5 @@
-//! The steered recursion over one mixture: forward with the enhancer's own step, and back.
+//! The steered recursion over one mixture: a forward pass with the enhancer's own step,
+//! and its gradient.
 
 use garchkit_estimators::bands::BandMatrix;
 use garchkit_estimators::steered::{
@@ -18,11 +19,11 @@ pub struct Recursion {
     controls: Controls,
     /// From the bins back to the fine bands, and to the coarse ones.
     band_sums: [BandMatrix; 2],
-    /// What each frame was handed by the one before.
+    /// The q·λ(t|t) that each frame receives from the previous one.
     carried: Aligned<f32>,
     pub gains: Aligned<f32>,
-    by_carried: Aligned<f32>,
-    by_controls: [Aligned<f32>; 5],
+    carried_gradient: Aligned<f32>,
+    controls_gradient: [Aligned<f32>; 5],
 }
 
 impl Recursion {
@@ -32,8 +33,8 @@ impl Recursion {
             band_sums: control_bands(NETWORK_BINS).map(|bands| bands.sum()),
             carried: padded((SCORED_FRAMES + 1) * ROW),
             gains: padded(SCORED_FRAMES * ROW),
-            by_carried: padded(ROW),
-            by_controls: std::array::from_fn(|_| padded(ROW)),
+            carried_gradient: padded(ROW),
+            controls_gradient: std::array::from_fn(|_| padded(ROW)),
         }
     }
 
@@ -63,25 +64,25 @@ impl Recursion {
         });
     }
 
-    /// Replaces a frame's `outputs` with the derivatives by them. Frames go from last to first.
+    /// Replaces a frame's `outputs` with their gradient. Frames go from last to first.
     pub fn backward(
         &mut self,
         mixture: &Mixture,
         frame: usize,
-        by_gains: &[f32],
+        gains_gradient: &[f32],
         outputs: &mut [f32],
     ) {
         if frame + 1 == SCORED_FRAMES {
-            self.by_carried.fill(0.0);
+            self.carried_gradient.fill(0.0);
         }
         self.controls.spread(outputs);
         let mut bands = [0.0; ROW];
         dispatch!(level(), simd => {
             for at in blocks(ROW) {
-                self.step_back(simd, mixture, frame, at, load(simd, by_gains, frame * ROW + at));
+                self.step_back(simd, mixture, frame, at, load(simd, gains_gradient, frame * ROW + at));
             }
             for (control, range) in CONTROL_RANGES.into_iter().enumerate() {
-                self.band_sums[control.min(1)].apply(simd, &self.by_controls[control], &mut bands);
+                self.band_sums[control.min(1)].apply(simd, &self.controls_gradient[control], &mut bands);
                 outputs[range.clone()].copy_from_slice(&bands[..range.len()]);
             }
         });
@@ -94,44 +95,46 @@ impl Recursion {
         mixture: &Mixture,
         frame: usize,
         at: usize,
-        by_gain: F32s<S>,
+        gain_gradient: F32s<S>,
     ) {
         let controls = self.controls.at(simd, at);
         let [_, log_noise_factor, log_xi_min, _, weight] = controls;
         let bins = self.step(controls, mixture, frame * ROW + at);
 
         let gain = load(simd, &self.gains, frame * ROW + at);
-        let by_gain_logit = by_gain * gain * (1.0 - gain);
-        let by_log_carried = load(simd, &self.by_carried, at) * bins.carried;
-        let by_xi = by_gain_logit.mul_add(weight, by_log_carried) / bins.xi;
+        let gain_logit_gradient = gain_gradient * gain * (1.0 - gain);
+        let log_carried_gradient = load(simd, &self.carried_gradient, at) * bins.carried;
+        let xi_gradient = gain_logit_gradient.mul_add(weight, log_carried_gradient) / bins.xi;
         // ξ = g + g²γ, with g = ξ′/(1 + ξ′) for the predicted ξ′.
         let complement = 1.0 / (bins.predicted_xi + 1.0);
         let g = bins.predicted_xi * complement;
-        let by_predicted = by_xi * (g * bins.gamma).mul_add(2.0, 1.0) * complement * complement;
-        let by_log_excess = by_predicted * (bins.predicted_xi - bins.xi_min);
-        let by_log_noise = by_log_carried - by_log_excess - by_xi * g * g * bins.gamma;
+        let predicted_gradient =
+            xi_gradient * (g * bins.gamma).mul_add(2.0, 1.0) * complement * complement;
+        let log_excess_gradient = predicted_gradient * (bins.predicted_xi - bins.xi_min);
+        let log_noise_gradient =
+            log_carried_gradient - log_excess_gradient - xi_gradient * g * g * bins.gamma;
         store(
-            by_predicted * bins.mu * bins.inverse_noise,
-            &mut self.by_carried,
+            predicted_gradient * bins.mu * bins.inverse_noise,
+            &mut self.carried_gradient,
             at,
         );
 
         let zero = splat(simd, 0.0);
-        let slopes = [
-            by_log_carried.mul_add(1.0 - bins.presence, by_gain_logit),
+        let gradients = [
+            log_carried_gradient.mul_add(1.0 - bins.presence, gain_logit_gradient),
             log_noise_factor
                 .abs()
                 .simd_lt(LOG_LIMIT)
-                .select(by_log_noise, zero),
+                .select(log_noise_gradient, zero),
             log_xi_min
                 .abs()
                 .simd_lt(LOG_LIMIT)
-                .select(by_predicted * bins.xi_min, zero),
-            by_log_excess * (1.0 - bins.mu),
-            by_gain_logit * ln(bins.xi),
+                .select(predicted_gradient * bins.xi_min, zero),
+            log_excess_gradient * (1.0 - bins.mu),
+            gain_logit_gradient * ln(bins.xi),
         ];
-        for (slope, by_control) in slopes.into_iter().zip(&mut self.by_controls) {
-            store(slope, by_control, at);
+        for (gradient, of_control) in gradients.into_iter().zip(&mut self.controls_gradient) {
+            store(gradient, of_control, at);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
+use garchkit_estimators::steered::HiddenSize;
 use rayon::prelude::*;
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Serialize};
@@ -16,11 +17,16 @@ use crate::{
 
 /// A step is this many batches, whatever the number of threads.
 const BATCHES: usize = 2;
-const CHECKPOINT_VERSION: &str = "1";
+/// Version 1 differs only in having no hidden size.
+const CHECKPOINT_VERSION: &str = "2";
 
 /// All that decides a run's result, beside the recordings.
 #[derive(Clone, Debug, PartialEq, clap::Args, Serialize, Deserialize)]
 pub struct Settings {
+    /// Units in each hidden layer: a multiple of 32, up to 256
+    #[arg(long, default_value = "128", value_name = "N", value_parser = parse_hidden_size)]
+    #[serde(default = "hidden_size_of_version_1")]
+    pub hidden: HiddenSize,
     /// Updates of the weights
     #[arg(long, default_value_t = 26_000, value_parser = clap::value_parser!(u32).range(1..))]
     pub steps: u32,
@@ -41,6 +47,14 @@ pub struct Settings {
     pub no_recursion: bool,
 }
 
+fn parse_hidden_size(text: &str) -> Result<HiddenSize> {
+    Ok(text.parse::<usize>()?.try_into()?)
+}
+
+fn hidden_size_of_version_1() -> HiddenSize {
+    HiddenSize::try_from(128).expect("it is within the limits")
+}
+
 /// A point of the learning curve.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
@@ -50,7 +64,7 @@ pub struct Progress {
     pub validation: Vec<Scores>,
 }
 
-/// A checkpoint's contents but for its arrays.
+/// A checkpoint's metadata.
 #[derive(Serialize, Deserialize)]
 struct Record {
     settings: Settings,
@@ -76,11 +90,16 @@ impl Trainer {
             settings: settings.clone(),
             corpus_size,
             step: 0,
-            weights: Weights::initial(&mut random(settings.seed, u64::MAX)),
+            weights: Weights::initial(settings.hidden, &mut random(settings.seed, u64::MAX)),
             curve: Vec::new(),
-            optimiser: Optimiser::new(),
+            optimiser: Optimiser::new(settings.hidden),
             batches: (0..BATCHES)
-                .map(|_| Batch::new(usize::from(settings.mixtures).div_ceil(BATCHES)))
+                .map(|_| {
+                    Batch::new(
+                        settings.hidden,
+                        usize::from(settings.mixtures).div_ceil(BATCHES),
+                    )
+                })
                 .collect(),
         }
     }
@@ -106,13 +125,13 @@ impl Trainer {
         for other in others {
             first
                 .gradient
-                .0
+                .values
                 .iter_mut()
-                .zip(other.gradient.0.iter())
-                .for_each(|(sum, slope)| *sum += slope);
+                .zip(other.gradient.values.iter())
+                .for_each(|(sum, term)| *sum += term);
         }
         ensure!(
-            first.gradient.0.iter().all(|slope| slope.is_finite()),
+            first.gradient.values.iter().all(|term| term.is_finite()),
             "training diverged at step {}; try a lower --learning-rate",
             self.step
         );
@@ -141,7 +160,7 @@ impl Trainer {
             .flat_map(|batch| batch.network.initial_states());
         (weights
             .into_iter()
-            .map(|(name, weights)| (name.to_owned(), &mut weights.0[..])))
+            .map(|(name, weights)| (name.to_owned(), &mut weights.values[..])))
         .chain(
             states
                 .enumerate()
@@ -198,8 +217,8 @@ impl Trainer {
         };
         let version = entry("version")?;
         ensure!(
-            version == CHECKPOINT_VERSION,
-            "it has format version {version}, not {CHECKPOINT_VERSION}"
+            ["1", CHECKPOINT_VERSION].contains(&version.as_str()),
+            "it has format version {version}, but this release reads versions 1 to {CHECKPOINT_VERSION}"
         );
         let record: Record = serde_json::from_str(entry("record")?)?;
         ensure!(

@@ -1,6 +1,7 @@
 //! Moves the weights: Muon (Jordan and others, 2024) for the hidden matrices, Adam for the rest.
 
-use garchkit_estimators::steered::LAYER_SHAPES;
+use garchkit_estimators::steered::{HiddenSize, LAYERS};
+use garchkit_network::Shape;
 
 use super::{
     matrix::{matrix, multiply},
@@ -21,10 +22,10 @@ pub struct Optimiser {
 }
 
 impl Optimiser {
-    pub fn new() -> Self {
+    pub fn new(hidden: HiddenSize) -> Self {
         Self {
-            means: Weights::zeros(),
-            squares: Weights::zeros(),
+            means: Weights::zeros(hidden),
+            squares: Weights::zeros(hidden),
             mean_length: 0.0,
         }
     }
@@ -37,15 +38,16 @@ impl Optimiser {
         decay: f32,
         step: u32,
     ) {
-        self.clip(&mut gradient.0, step);
-        for (layer, (inputs, outputs)) in LAYER_SHAPES.into_iter().enumerate() {
-            let ((values, biases), (slopes, bias_slopes)) =
+        self.clip(&mut gradient.values, step);
+        for layer in 0..LAYERS {
+            let Shape { inputs, outputs } = weights.shape(layer);
+            let ((values, biases), (gradients, bias_gradients)) =
                 (weights.layer_mut(layer), gradient.layer_mut(layer));
             let ((means, bias_means), (squares, bias_squares)) =
                 (self.means.layer_mut(layer), self.squares.layer_mut(layer));
             adam(
                 biases,
-                bias_slopes,
+                bias_gradients,
                 [bias_means, bias_squares],
                 ADAM_SHARE * rate,
                 step,
@@ -54,20 +56,20 @@ impl Optimiser {
                 .iter_mut()
                 .for_each(|value| *value *= 1.0 - rate * decay);
             if layer == LAST {
-                adam(values, slopes, [means, squares], ADAM_SHARE * rate, step);
+                adam(values, gradients, [means, squares], ADAM_SHARE * rate, step);
                 continue;
             }
-            for (slope, mean) in slopes.iter_mut().zip(means) {
-                *mean = MOMENTUM * *mean + *slope;
-                *slope += MOMENTUM * *mean;
+            for (gradient, mean) in gradients.iter_mut().zip(means) {
+                *mean = MOMENTUM * *mean + *gradient;
+                *gradient += MOMENTUM * *mean;
             }
-            orthogonalise(slopes, outputs);
+            orthogonalise(gradients, outputs);
             // This gives each step a root mean square of a fifth of the rate, as Adam's have.
             let scale = 0.2 * (inputs.max(outputs) as f32).sqrt();
             values
                 .iter_mut()
-                .zip(slopes)
-                .for_each(|(value, slope)| *value -= rate * scale * *slope);
+                .zip(gradients)
+                .for_each(|(value, gradient)| *value -= rate * scale * *gradient);
         }
     }
 
@@ -81,7 +83,7 @@ impl Optimiser {
         if allowed < length {
             gradient
                 .iter_mut()
-                .for_each(|slope| *slope *= allowed / length);
+                .for_each(|gradient| *gradient *= allowed / length);
         }
         self.mean_length += (allowed - self.mean_length) * (1.0 / (step + 1) as f32).max(0.05);
     }
