@@ -247,7 +247,10 @@ mod tests {
             };
             let spectrum = simulate(&parameters, Prior::Laplacian, (40, 11), &mut rng).unwrap();
             let presence = spectrum.mapv(|x| x.norm() > 0.3);
-            let order = parameters.order();
+            let order = Order {
+                innovation_lags,
+                variance_lags,
+            };
             let histories = vec![History::constant(order, 0.4); 11];
             for likelihood in [Gaussian, Gamma, Laplacian, StudentT] {
                 let data = Data {

@@ -69,7 +69,11 @@ pub fn simulate(
         bins: 0..bin_count,
         parameters: parameters.clone(),
     };
-    let mut histories = vec![History::constant(parameters.order(), 0.0); bin_count];
+    let order = Order {
+        innovation_lags: parameters.mu.len(),
+        variance_lags: parameters.delta.len(),
+    };
+    let mut histories = vec![History::constant(order, 0.0); bin_count];
     let mut spectrum = Array2::zeros((frame_count, bin_count));
     run_region(&region, &mut histories, |index, variance| {
         let mut part = || (variance.sqrt() * draw_part(prior, rng)) as f32;
