@@ -83,6 +83,8 @@ pub enum Format {
     Svg,
     /// A picture at 300 dots an inch.
     Png,
+    /// Vector graphics on a page of the figure's size, with the font and heat maps embedded.
+    Pdf,
 }
 
 impl Format {
@@ -93,10 +95,11 @@ impl Format {
         match path.extension() {
             Some(extension) if extension.eq_ignore_ascii_case("svg") => Ok(Self::Svg),
             Some(extension) if extension.eq_ignore_ascii_case("png") => Ok(Self::Png),
+            Some(extension) if extension.eq_ignore_ascii_case("pdf") => Ok(Self::Pdf),
             _ => Err(io::Error::new(
                 io::ErrorKind::InvalidInput,
                 format!(
-                    "cannot draw {}: the name must end in .svg or .png",
+                    "cannot draw {}: the name must end in .svg, .png or .pdf",
                     path.display()
                 ),
             )),
@@ -159,12 +162,23 @@ impl Figure {
 
     /// The figure as a self-contained SVG document, which can also stand inside an HTML page.
     pub fn to_svg(&self) -> String {
-        render::to_svg(&render::lay_out(self))
+        render::to_svg(self)
     }
 
     /// The figure as a PNG file.
+    ///
+    /// # Panics
+    /// If the figure has over a million shapes after thinning, which is more than resvg reads.
     pub fn to_png(&self) -> Vec<u8> {
-        render::to_png(&render::lay_out(self))
+        render::svg_to_png(&self.to_svg())
+    }
+
+    /// The figure as a PDF file.
+    ///
+    /// # Panics
+    /// As [`to_png`](Self::to_png).
+    pub fn to_pdf(&self) -> Vec<u8> {
+        render::svg_to_pdf(&self.to_svg())
     }
 
     /// The figure as a file in `format`.
@@ -172,6 +186,7 @@ impl Figure {
         match format {
             Format::Svg => self.to_svg().into_bytes(),
             Format::Png => self.to_png(),
+            Format::Pdf => self.to_pdf(),
         }
     }
 

@@ -6,6 +6,9 @@
 //! the axes. Any data can be drawn: a point that is not finite, or not positive on a logarithmic
 //! axis, leaves a gap, and dense series are thinned to what the page can show.
 //!
+//! A figure is drawn once, as SVG. PNG and PDF are made from that, in an embedded font, so the same
+//! figure gives the same bytes whatever fonts are installed.
+//!
 //! ```
 //! use garchkit_plot::{Axis, Figure, Panel, Series};
 //!

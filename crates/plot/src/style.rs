@@ -82,10 +82,11 @@ impl Marker {
         Self::TriangleRight,
     ];
 
-    /// The corners around the centre, scaled so that all shapes look as large as a unit circle.
-    pub(crate) fn corners(self) -> impl Iterator<Item = (f64, f64)> {
+    /// The corners around the centre, scaled so that all shapes look as large as a unit circle,
+    /// which has none.
+    pub(crate) fn corners(self) -> Option<impl Iterator<Item = (f64, f64)>> {
         let (count, radius, first_degrees) = match self {
-            Self::Circle => (12, 1.0, 0.0),
+            Self::Circle => return None,
             Self::Square => (4, 1.25, 45.0),
             Self::Diamond => (4, 1.3, 0.0),
             Self::TriangleUp => (3, 1.4, -90.0),
@@ -93,11 +94,11 @@ impl Marker {
             Self::TriangleLeft => (3, 1.4, 180.0),
             Self::TriangleRight => (3, 1.4, 0.0),
         };
-        (0..count).map(move |corner| {
+        Some((0..count).map(move |corner| {
             let degrees = first_degrees + 360.0 * f64::from(corner) / f64::from(count);
             let (sin, cos) = degrees.to_radians().sin_cos();
             (radius * cos, radius * sin)
-        })
+        }))
     }
 }
 

@@ -2,11 +2,13 @@
 
 use ndarray::Array2;
 use plotters::style::RGBColor;
+use plotters::style::text_anchor::HPos;
 
+use super::canvas::{Canvas, INK};
 use super::font::{self, LABEL_SIZE, LINE_HEIGHT, SMALL_SIZE};
 use super::geometry::{Point, Rect};
+use super::raster::Raster;
 use super::scale::{Scale, Tick};
-use super::scene::{Anchor, INK, Raster, Scene, Shape};
 use crate::axis::Ticks;
 use crate::{Axis, ColorScale, HeatMap, Panel, Series};
 
@@ -87,21 +89,21 @@ impl VerticalAxis {
     }
 
     /// Draws along the edge of `area` at `x`, with the label's outer side at `outer_x`.
-    fn draw(&self, scene: &mut Scene, area: Rect, x: f64, outer_x: f64) {
+    fn draw(&self, canvas: &mut Canvas, area: Rect, x: f64, outer_x: f64) {
         let outward = (outer_x - x).signum();
         let anchor = if outward < 0.0 {
-            Anchor::End
+            HPos::Right
         } else {
-            Anchor::Start
+            HPos::Left
         };
         for tick in &self.ticks {
             let y = area.bottom - tick.fraction * area.height();
-            scene.stroke(
-                [(x, y), (x + outward * tick_length(tick), y)],
+            canvas.stroke(
+                &[(x, y), (x + outward * tick_length(tick), y)],
                 INK,
                 RULE_WIDTH,
             );
-            scene.text(
+            canvas.text(
                 &tick.label,
                 (x + outward * NUMBER_OFFSET, y + 0.5),
                 SMALL_SIZE,
@@ -114,24 +116,26 @@ impl VerticalAxis {
                 left + (index as f64 + 0.5) * LINE_HEIGHT,
                 area.top.midpoint(area.bottom),
             );
-            scene.upright_text(line, centre, LABEL_SIZE);
+            canvas.upright_text(line, centre, LABEL_SIZE);
         }
     }
 
-    pub fn draw_color_bar(&self, scene: &mut Scene, beside: Rect, scale: &ColorScale) {
+    pub fn draw_color_bar(&self, canvas: &mut Canvas, beside: Rect, scale: &ColorScale) {
         let area = Rect::new(
             (beside.right + BAR_GAP, beside.top),
             (BAR_WIDTH, beside.height()),
         );
         let shape = (usize::from(Raster::HIGHEST) + 1, 1);
         let indices = Array2::from_shape_fn(shape, |(row, _)| Raster::HIGHEST - row as u8);
-        scene.shapes.push(Shape::Raster(Raster {
+        canvas.picture(
             area,
-            indices,
-            map: scale.map,
-        }));
-        scene.outline(&area.corners(), INK, RULE_WIDTH);
-        self.draw(scene, area, area.right, area.right + self.width());
+            &Raster {
+                indices,
+                map: scale.map,
+            },
+        );
+        canvas.outline(&area.corners(), INK, RULE_WIDTH);
+        self.draw(canvas, area, area.right, area.right + self.width());
     }
 }
 
@@ -186,28 +190,28 @@ impl HorizontalAxis {
         self.numbers_height() + LINE_HEIGHT * self.label_lines.len() as f64
     }
 
-    fn draw(&self, scene: &mut Scene, area: Rect) {
+    fn draw(&self, canvas: &mut Canvas, area: Rect) {
         for (tick, lines) in self.ticks.iter().zip(&self.numbers) {
             let x = area.left + tick.fraction * area.width();
-            scene.stroke(
-                [(x, area.bottom), (x, area.bottom + tick_length(tick))],
+            canvas.stroke(
+                &[(x, area.bottom), (x, area.bottom + tick_length(tick))],
                 INK,
                 RULE_WIDTH,
             );
             for (index, line) in lines.iter().enumerate() {
                 let y = area.bottom + NUMBER_OFFSET + (SMALL_SIZE + 1.5) * (index as f64 + 0.4);
                 // A number at the end of the axis moves in rather than leave the page.
-                let x = x.min(scene.size.0 - font::width(line, SMALL_SIZE) / 2.0 - 0.5);
-                scene.text(line, (x, y), SMALL_SIZE, Anchor::Middle);
+                let x = x.min(canvas.width - font::width(line, SMALL_SIZE) / 2.0 - 0.5);
+                canvas.text(line, (x, y), SMALL_SIZE, HPos::Center);
             }
         }
         for (index, line) in self.label_lines.iter().enumerate() {
             let y = area.bottom + self.numbers_height() + (index as f64 + 0.55) * LINE_HEIGHT;
-            scene.text(
+            canvas.text(
                 line,
                 (area.left.midpoint(area.right), y),
                 LABEL_SIZE,
-                Anchor::Middle,
+                HPos::Center,
             );
         }
     }
@@ -236,7 +240,7 @@ fn blank_collisions(ticks: &mut [Tick], length: f64, extent: impl Fn(&str) -> f6
 
 /// Draws what lies under the series: the heat map, or else grid lines at the numbers of y.
 pub(super) fn draw_background(
-    scene: &mut Scene,
+    canvas: &mut Canvas,
     area: Rect,
     heat_map: Option<&HeatMap>,
     y: &VerticalAxis,
@@ -244,7 +248,7 @@ pub(super) fn draw_background(
     let Some(map) = heat_map else {
         for tick in y.ticks.iter().filter(|tick| !tick.label.is_empty()) {
             let y = area.bottom - tick.fraction * area.height();
-            scene.stroke([(area.left, y), (area.right, y)], GRID_COLOR, RULE_WIDTH);
+            canvas.stroke(&[(area.left, y), (area.right, y)], GRID_COLOR, RULE_WIDTH);
         }
         return;
     };
@@ -263,23 +267,25 @@ pub(super) fn draw_background(
             }
         });
     if !indices.is_empty() {
-        scene.shapes.push(Shape::Raster(Raster {
+        canvas.picture(
             area,
-            indices,
-            map: map.scale.map,
-        }));
+            &Raster {
+                indices,
+                map: map.scale.map,
+            },
+        );
     }
 }
 
 /// Draws the box and both axes. The label of y starts `margin` to the left of the box.
 pub(super) fn draw_frame(
-    scene: &mut Scene,
+    canvas: &mut Canvas,
     area: Rect,
     x: &HorizontalAxis,
     y: &VerticalAxis,
     margin: f64,
 ) {
-    scene.outline(&area.corners(), INK, RULE_WIDTH);
-    x.draw(scene, area);
-    y.draw(scene, area, area.left, area.left - margin);
+    canvas.outline(&area.corners(), INK, RULE_WIDTH);
+    x.draw(canvas, area);
+    y.draw(canvas, area, area.left, area.left - margin);
 }

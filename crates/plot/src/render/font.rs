@@ -1,41 +1,29 @@
-//! The embedded font: measuring, wrapping and rasterising text.
+//! The embedded font, and the measuring and wrapping of text.
 
 use std::sync::LazyLock;
 
-use ab_glyph::{Font, FontRef, Glyph, ScaleFont, point};
+use ab_glyph::{Font, FontRef};
 
 /// The fallbacks are about as wide as the embedded font, so a layout holds without it.
 pub(super) const FAMILY: &str = "DejaVu Sans Condensed,Helvetica,Arial,sans-serif";
 pub(super) const LABEL_SIZE: f64 = 8.0;
 pub(super) const SMALL_SIZE: f64 = 7.0;
 pub(super) const LINE_HEIGHT: f64 = 10.0;
-/// Half the height of a lower-case letter, over the font's size.
-const HALF_X_HEIGHT: f64 = 0.273;
 
-static FONT: LazyLock<FontRef<'static>> = LazyLock::new(|| {
-    FontRef::try_from_slice(dejavu::sans_condensed::regular()).expect("the font is valid")
-});
+static FONT: LazyLock<FontRef<'static>> =
+    LazyLock::new(|| FontRef::try_from_slice(file()).expect("the font is valid"));
 
-/// The glyphs of `text` along a line from x = 0, centred on y = 0, and the line's width.
-fn set(text: &str, size: f64) -> (Vec<Glyph>, f64) {
-    let em = FONT.units_per_em().expect("the font has an em size");
-    let font = FONT.as_scaled(size as f32 * FONT.height_unscaled() / em);
-    let mut glyphs: Vec<Glyph> = Vec::new();
-    let mut x = 0.0;
-    for character in text.chars() {
-        let mut glyph = font.scaled_glyph(character);
-        x += glyphs
-            .last()
-            .map_or(0.0, |last| font.kern(last.id, glyph.id));
-        glyph.position = point(x, (size * HALF_X_HEIGHT) as f32);
-        x += font.h_advance(glyph.id);
-        glyphs.push(glyph);
-    }
-    (glyphs, x.into())
+pub(super) fn file() -> &'static [u8] {
+    dejavu::sans_condensed::regular()
 }
 
 pub(super) fn width(text: &str, size: f64) -> f64 {
-    set(text, size).1
+    let glyphs = || text.chars().map(|character| FONT.glyph_id(character));
+    let advances = glyphs().map(|glyph| FONT.h_advance_unscaled(glyph));
+    let pairs = glyphs().zip(glyphs().skip(1));
+    let kerning = pairs.map(|(left, right)| FONT.kern_unscaled(left, right));
+    let em = FONT.units_per_em().expect("the font has an em size");
+    size * f64::from(advances.chain(kerning).sum::<f32>() / em)
 }
 
 /// Breaks text at each `\n`, and between words so that lines fit `room`.
@@ -66,22 +54,4 @@ pub(super) fn shorten(text: &str, size: f64, room: f64) -> String {
         shortened = head.iter().chain(&['…']).chain(tail).collect();
     }
     shortened
-}
-
-/// Calls `paint(x, y, coverage)` for each pixel of `text`, set as by [`set`] at `size` pixels.
-pub(super) fn rasterize(text: &str, size: f64, mut paint: impl FnMut(i32, i32, f32)) {
-    let (glyphs, _) = set(text, size);
-    for outline in glyphs
-        .into_iter()
-        .filter_map(|glyph| FONT.outline_glyph(glyph))
-    {
-        let corner = outline.px_bounds().min;
-        outline.draw(|x, y, coverage| {
-            paint(
-                corner.x as i32 + x as i32,
-                corner.y as i32 + y as i32,
-                coverage,
-            )
-        });
-    }
 }

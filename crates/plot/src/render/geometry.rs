@@ -1,4 +1,4 @@
-//! Clipping, thinning and dashing of lines on the page.
+//! Clipping and thinning of lines on the page.
 
 pub(super) type Point = (f64, f64);
 
@@ -129,31 +129,6 @@ pub(super) fn thin_line(points: &[Point]) -> Vec<Point> {
     thinned
 }
 
-/// Cuts a line into dashes. `pattern` gives the lengths of ink and gap in turn.
-pub(super) fn dashes(points: &[Point], pattern: &[f64]) -> Vec<Vec<Point>> {
-    let mut dashes = vec![vec![points[0]]];
-    let (mut step, mut left_in_step) = (0, pattern[0]);
-    for pair in points.windows(2) {
-        let length = distance(pair[0], pair[1]);
-        let mut done = 0.0;
-        while length - done > left_in_step {
-            done += left_in_step;
-            let cut = between(pair[0], pair[1], done / length);
-            match dashes.last_mut() {
-                Some(dash) if step % 2 == 0 => dash.push(cut),
-                _ => dashes.push(vec![cut]),
-            }
-            step += 1;
-            left_in_step = pattern[step % pattern.len()];
-        }
-        left_in_step -= length - done;
-        if let Some(dash) = dashes.last_mut().filter(|_| step % 2 == 0) {
-            dash.push(pair[1]);
-        }
-    }
-    dashes
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -186,17 +161,5 @@ mod tests {
         line[54_321].1 = 9.0;
         let thinned = thin_line(&line);
         assert!(thinned.len() < 1_400 && thinned.contains(&line[54_321]));
-    }
-
-    #[test]
-    fn dashes_turn_corners() {
-        let cut = dashes(&[(0.0, 0.0), (4.0, 0.0), (4.0, 2.0)], &[2.0, 1.0]);
-        assert_eq!(
-            cut,
-            [
-                vec![(0.0, 0.0), (2.0, 0.0)],
-                vec![(3.0, 0.0), (4.0, 0.0), (4.0, 1.0)]
-            ]
-        );
     }
 }

@@ -1,11 +1,13 @@
 //! Places the panels, so that their boxes line up and no text collides.
 
+use plotters::style::text_anchor::HPos;
+
 use super::axes::{self, Frame, HorizontalAxis, VerticalAxis};
+use super::canvas::Canvas;
 use super::font::{self, LABEL_SIZE, LINE_HEIGHT};
 use super::geometry::{Point, Rect};
 use super::legend::{self, Legend};
 use super::marks;
-use super::scene::{Anchor, Scene};
 use crate::{Axis, ColorScale, Figure, Panel, Series, Width};
 
 const PAGE_MARGIN: f64 = 3.0;
@@ -109,7 +111,7 @@ fn is_blank(panel: &Panel) -> bool {
     *panel == Panel::new(Axis::hidden(), Axis::hidden())
 }
 
-pub(crate) fn lay_out(figure: &Figure) -> Scene {
+pub(crate) fn to_svg(figure: &Figure) -> String {
     let page_width = 72.0
         * match figure.width {
             Width::Column => 3.5,
@@ -125,32 +127,28 @@ pub(crate) fn lay_out(figure: &Figure) -> Scene {
     });
     let rows: Vec<Vec<Cell>> = rows.collect();
     let columns = Columns::new(&rows, figure.columns, page_width);
-    let mut scene = Scene {
-        size: (columns.page_width(), 0.0),
-        shapes: Vec::new(),
-    };
+    let mut canvas = Canvas::new(columns.page_width());
 
     let entries = legend::entries(&figure.panels);
     let shares_legend = !legend::is_ambiguous(&entries);
     let mut bottom = PAGE_MARGIN + TITLE_GAP - ROW_GAP;
     for row in &rows {
-        bottom = draw_row(&mut scene, row, &columns, bottom + ROW_GAP, shares_legend);
+        bottom = draw_row(&mut canvas, row, &columns, bottom + ROW_GAP, shares_legend);
     }
     if shares_legend {
-        let legend = Legend::new(entries, scene.size.0 - 2.0 * PAGE_MARGIN);
+        let legend = Legend::new(entries, canvas.width - 2.0 * PAGE_MARGIN);
         let centre = columns
             .box_left(0)
             .midpoint(columns.box_left(figure.columns - 1) + columns.box_width);
-        legend.draw(&mut scene, centre, bottom);
+        legend.draw(&mut canvas, centre, bottom);
         bottom += legend.height();
     }
-    scene.size.1 = bottom + PAGE_MARGIN;
-    scene
+    canvas.into_svg(bottom + PAGE_MARGIN)
 }
 
 /// Draws a row of panels under `top`, and returns where it ends.
 fn draw_row(
-    scene: &mut Scene,
+    canvas: &mut Canvas,
     row: &[Cell],
     columns: &Columns,
     top: f64,
@@ -176,7 +174,7 @@ fn draw_row(
         );
         for (index, line) in title.iter().rev().enumerate() {
             let y = box_top - TITLE_GAP - (index as f64 + 0.5) * LINE_HEIGHT;
-            scene.text(line, (area.left, y), LABEL_SIZE, Anchor::Start);
+            canvas.text(line, (area.left, y), LABEL_SIZE, HPos::Left);
         }
         let x = HorizontalAxis::new(panel, area.width());
         let frame = Frame {
@@ -184,20 +182,24 @@ fn draw_row(
             x: x.scale,
             y: cell.y.scale,
         };
-        axes::draw_background(scene, area, panel.heat_map.as_ref(), &cell.y);
+        axes::draw_background(canvas, area, panel.heat_map.as_ref(), &cell.y);
         for (series, look) in legend::looks(panel) {
-            marks::draw_series(scene, &frame, series, look);
+            marks::draw_series(canvas, &frame, series, look);
         }
         let margin = columns.margins[column].0;
-        axes::draw_frame(scene, area, &x, &cell.y, margin);
+        axes::draw_frame(canvas, area, &x, &cell.y, margin);
         if let Some((axis, scale)) = &cell.color_bar {
-            axis.draw_color_bar(scene, area, scale);
+            axis.draw_color_bar(canvas, area, scale);
         }
         let mut bottom = area.bottom + x.height();
         if !shares_legend {
             let room = margin + columns.box_width;
             let legend = Legend::new(legend::entries(std::slice::from_ref(panel)), room);
-            legend.draw(scene, columns.start(column) + OVERHANG + room / 2.0, bottom);
+            legend.draw(
+                canvas,
+                columns.start(column) + OVERHANG + room / 2.0,
+                bottom,
+            );
             bottom += legend.height();
         }
         row_bottom = row_bottom.max(bottom);

@@ -1,9 +1,11 @@
 //! Legends, which are set as a table outside the axes.
 
+use plotters::style::text_anchor::HPos;
+
+use super::canvas::Canvas;
 use super::font::{self, LINE_HEIGHT, SMALL_SIZE};
 use super::geometry::{Point, Rect};
 use super::marks;
-use super::scene::{Anchor, Scene};
 use crate::series::Kind;
 use crate::style::Look;
 use crate::{Panel, Series};
@@ -103,9 +105,9 @@ impl<'a> Legend<'a> {
     }
 
     /// Draws under `top`, as near to centred on `centre_x` as the page allows.
-    pub fn draw(&self, scene: &mut Scene, centre_x: f64, top: f64) {
+    pub fn draw(&self, canvas: &mut Canvas, centre_x: f64, top: f64) {
         let mut left = (centre_x - self.width() / 2.0)
-            .min(scene.size.0 - self.width() - 1.0)
+            .min(canvas.width - self.width() - 1.0)
             .max(1.0);
         let columns = self
             .entries
@@ -115,16 +117,16 @@ impl<'a> Legend<'a> {
             for (row, (entry, label)) in entries.iter().zip(labels).enumerate() {
                 let y = top + TOP_GAP + (row as f64 + 0.5) * LINE_HEIGHT;
                 marks::draw_key(
-                    scene,
+                    canvas,
                     Rect::new((left, y - KEY_SIZE.1 / 2.0), KEY_SIZE),
                     entry.kind,
                     entry.look,
                 );
-                scene.text(
+                canvas.text(
                     label,
                     (left + KEY_SIZE.0 + KEY_GAP, y + 0.3),
                     SMALL_SIZE,
-                    Anchor::Start,
+                    HPos::Left,
                 );
             }
             left += width;

@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use plotters::style::Color;
 
 use super::axes::Frame;
+use super::canvas::{Canvas, INK};
 use super::geometry::{self, Point, Rect};
-use super::scene::{DOT_DIAMETER, INK, Scene, Shape};
 use crate::Series;
 use crate::series::{Guide, Kind};
 use crate::style::Look;
 
+const DOT_DIAMETER: f64 = 1.5;
 const MARKER_RADIUS: f64 = 1.9;
 const HOLLOW_MARKER_RADIUS: f64 = 2.6;
 const WHISKER_WIDTH: f64 = 0.6;
@@ -20,7 +21,7 @@ const BAR_OPACITY: f64 = 0.45;
 /// Dashes cannot be seen on a line that is so long, in points, that it must be scribbling.
 const MAX_DASHED_LENGTH: f64 = 5_000.0;
 
-pub(super) fn draw_series(scene: &mut Scene, frame: &Frame, series: &Series, look: Look) {
+pub(super) fn draw_series(canvas: &mut Canvas, frame: &Frame, series: &Series, look: Look) {
     let area = frame.area;
     let placed = || series.points.iter().map(|&point| frame.place(point));
     // Each interval on the page, as x and the y of both ends.
@@ -41,62 +42,54 @@ pub(super) fn draw_series(scene: &mut Scene, frame: &Frame, series: &Series, loo
             })
     };
     match series.kind {
-        Kind::Band { opacity } => band(scene, area, spans().collect(), look, opacity),
+        Kind::Band { opacity } => band(canvas, area, spans().collect(), look, opacity),
         Kind::Line => {
-            band(scene, area, spans().collect(), look, INTERVAL_OPACITY);
-            line(scene, area, &placed().collect::<Vec<_>>(), look);
+            band(canvas, area, spans().collect(), look, INTERVAL_OPACITY);
+            line(canvas, area, &placed().collect::<Vec<_>>(), look);
         }
         Kind::LineWithMarkers | Kind::Markers => {
             if series.kind == Kind::LineWithMarkers {
-                line(scene, area, &placed().collect::<Vec<_>>(), look);
+                line(canvas, area, &placed().collect::<Vec<_>>(), look);
             }
-            spans().for_each(|span| whisker(scene, area, span, look));
+            spans().for_each(|span| whisker(canvas, area, span, look));
             for centre in distinct(area, placed(), MARKER_RADIUS / 2.0) {
-                marker(scene, centre, look);
+                marker(canvas, centre, look);
             }
         }
         Kind::Scatter => {
             let centres = distinct(area, placed(), DOT_DIAMETER / 2.0);
-            scene.shapes.push(Shape::Dots {
-                centres,
-                color: look.color,
-            });
+            canvas.dots(&centres, look.color, DOT_DIAMETER);
         }
         Kind::Bars { width } => {
-            bars(scene, frame, &series.points, width, look);
-            spans().for_each(|span| whisker(scene, area, span, Look { color: INK, ..look }));
+            bars(canvas, frame, &series.points, width, look);
+            spans().for_each(|span| whisker(canvas, area, span, Look { color: INK, ..look }));
         }
-        Kind::Guide(guide) => line(scene, area, &guide_points(frame, guide), look),
+        Kind::Guide(guide) => line(canvas, area, &guide_points(frame, guide), look),
     }
 }
 
 /// Draws the sample of a series that stands in the legend.
-pub(super) fn draw_key(scene: &mut Scene, area: Rect, kind: Kind, look: Look) {
+pub(super) fn draw_key(canvas: &mut Canvas, area: Rect, kind: Kind, look: Look) {
     let centre = (
         area.left.midpoint(area.right),
         area.top.midpoint(area.bottom),
     );
     if matches!(kind, Kind::Line | Kind::LineWithMarkers | Kind::Guide(_)) {
         line(
-            scene,
+            canvas,
             area,
             &[(area.left, centre.1), (area.right, centre.1)],
             look,
         );
     }
     match kind {
-        Kind::LineWithMarkers | Kind::Markers => marker(scene, centre, look),
+        Kind::LineWithMarkers | Kind::Markers => marker(canvas, centre, look),
         Kind::Scatter => {
-            let centres = [-4.0, 0.0, 4.0]
-                .map(|offset| (centre.0 + offset, centre.1))
-                .into();
-            scene.shapes.push(Shape::Dots {
-                centres,
-                color: look.color,
-            });
+            let centres = [-4.0, 0.0, 4.0].map(|offset| (centre.0 + offset, centre.1));
+            canvas.dots(&centres, look.color, DOT_DIAMETER);
         }
-        Kind::Band { opacity } => scene.fill(area.corners(), look.color.mix(opacity)),
-        Kind::Bars { .. } => scene.fill(area.corners(), look.color.mix(BAR_OPACITY)),
+        Kind::Band { opacity } => canvas.fill(&area.corners(), look.color.mix(opacity)),
+        Kind::Bars { .. } => canvas.fill(&area.corners(), look.color.mix(BAR_OPACITY)),
         Kind::Line | Kind::Guide(_) => {}
     }
 }
@@ -113,7 +106,7 @@ fn guide_points(frame: &Frame, guide: Guide) -> Vec<Point> {
     points.map(|point| frame.place(point)).collect()
 }
 
-fn line(scene: &mut Scene, area: Rect, points: &[Point], look: Look) {
+fn line(canvas: &mut Canvas, area: Rect, points: &[Point], look: Look) {
     let pattern = look.dash.pattern();
     for piece in area.clip_line(&geometry::thin_line(points)) {
         let length: f64 = piece
@@ -121,16 +114,14 @@ fn line(scene: &mut Scene, area: Rect, points: &[Point], look: Look) {
             .map(|pair| geometry::distance(pair[0], pair[1]))
             .sum();
         if pattern.is_empty() || length > MAX_DASHED_LENGTH {
-            scene.stroke(piece, look.color, look.line_width);
+            canvas.stroke(&piece, look.color, look.line_width);
         } else {
-            for dash in geometry::dashes(&piece, pattern) {
-                scene.stroke(dash, look.color, look.line_width);
-            }
+            canvas.dashes(&piece, look.color, look.line_width, pattern);
         }
     }
 }
 
-fn band(scene: &mut Scene, area: Rect, spans: Vec<(f64, f64, f64)>, look: Look, opacity: f64) {
+fn band(canvas: &mut Canvas, area: Rect, spans: Vec<(f64, f64, f64)>, look: Look, opacity: f64) {
     /// Keeps a band of no height visible.
     const HAIR: f64 = 0.15;
     let columns = spans
@@ -162,13 +153,13 @@ fn band(scene: &mut Scene, area: Rect, spans: Vec<(f64, f64, f64)>, look: Look, 
         let corners = top.into_iter().chain(bottom.into_iter().rev());
         let corners: Vec<Point> = corners.map(|corner| area.clamp(corner)).collect();
         if !corners.is_empty() {
-            scene.fill(corners, look.color.mix(opacity));
+            canvas.fill(&corners, look.color.mix(opacity));
         }
     }
 }
 
 /// Bars that touch are filled as one shape, which leaves no seams.
-fn bars(scene: &mut Scene, frame: &Frame, points: &[Point], width: f64, look: Look) {
+fn bars(canvas: &mut Canvas, frame: &Frame, points: &[Point], width: f64, look: Look) {
     let area = frame.area;
     let zero = frame.place((0.0, 0.0)).1;
     let base = if zero.is_nan() { area.bottom } else { zero };
@@ -182,35 +173,37 @@ fn bars(scene: &mut Scene, frame: &Frame, points: &[Point], width: f64, look: Lo
         let mut corners = geometry::thin_line(touching.as_flattened());
         let (first_x, last_x) = (touching[0][0].0, touching[touching.len() - 1][1].0);
         corners.extend([area.clamp((last_x, base)), area.clamp((first_x, base))]);
-        scene.fill(corners.clone(), look.color.mix(BAR_OPACITY));
-        scene.outline(&corners, look.color, 0.4);
+        canvas.fill(&corners, look.color.mix(BAR_OPACITY));
+        canvas.outline(&corners, look.color, 0.4);
     }
 }
 
-fn whisker(scene: &mut Scene, area: Rect, (x, low, high): (f64, f64, f64), look: Look) {
+fn whisker(canvas: &mut Canvas, area: Rect, (x, low, high): (f64, f64, f64), look: Look) {
     let caps = [low, high].map(|y| [(x - WHISKER_CAP, y), (x + WHISKER_CAP, y)]);
     for segment in [[(x, low), (x, high)], caps[0], caps[1]] {
         for piece in area.clip_line(&segment) {
-            scene.stroke(piece, look.color, WHISKER_WIDTH);
+            canvas.stroke(&piece, look.color, WHISKER_WIDTH);
         }
     }
 }
 
-fn marker(scene: &mut Scene, centre: Point, look: Look) {
+fn marker(canvas: &mut Canvas, centre: Point, look: Look) {
     let radius = if look.is_hollow {
         HOLLOW_MARKER_RADIUS
     } else {
         MARKER_RADIUS
     };
-    let corners = look
-        .marker
-        .corners()
-        .map(|(x, y)| (centre.0 + radius * x, centre.1 + radius * y));
-    let corners: Vec<Point> = corners.collect();
+    let Some(corners) = look.marker.corners() else {
+        let line_width = look.is_hollow.then_some(WHISKER_WIDTH);
+        return canvas.circle(centre, radius, look.color, line_width);
+    };
+    let corners: Vec<Point> = corners
+        .map(|(x, y)| (centre.0 + radius * x, centre.1 + radius * y))
+        .collect();
     if look.is_hollow {
-        scene.outline(&corners, look.color, WHISKER_WIDTH);
+        canvas.outline(&corners, look.color, WHISKER_WIDTH);
     } else {
-        scene.fill(corners, look.color.into());
+        canvas.fill(&corners, look.color.into());
     }
 }
 

@@ -1,17 +1,16 @@
-//! From a figure to a scene of shapes, and from the scene to a file, through plotters' back ends.
+//! Draws a figure as SVG, through plotters, and converts that to the other formats.
 
 mod axes;
+mod canvas;
+mod convert;
 mod font;
 mod geometry;
 mod layout;
 mod legend;
 mod marks;
 mod png;
+mod raster;
 mod scale;
-mod scene;
-mod strip;
-mod svg;
 
-pub(crate) use self::layout::lay_out;
-pub(crate) use self::png::to_png;
-pub(crate) use self::svg::to_svg;
+pub(crate) use self::convert::{svg_to_pdf, svg_to_png};
+pub(crate) use self::layout::to_svg;

@@ -1,7 +1,7 @@
 //! Whole figures, through the public interface.
 
 use garchkit_plot::{
-    Axis, ColorMap, ColorScale, Figure, Format, HeatMap, Panel, Series, SignalSketch,
+    Axis, ColorMap, ColorScale, Dash, Figure, Format, HeatMap, Panel, Series, SignalSketch,
 };
 use ndarray::{Array2, array};
 
@@ -64,6 +64,7 @@ fn awkward_data_is_drawn_without_awkward_coordinates() {
             "{points:?}"
         );
         assert!(!decode(figure.to_png()).is_empty());
+        assert!(figure.to_pdf().starts_with(b"%PDF"));
     }
 }
 
@@ -84,6 +85,7 @@ fn awkward_pictures_and_signals_are_drawn() {
     for figure in [Figure::grid(3, panels), signals, Figure::grid(0, [])] {
         assert!(figure.to_svg().ends_with("</svg>\n"));
         assert!(!decode(figure.to_png()).is_empty());
+        assert!(figure.to_pdf().starts_with(b"%PDF"));
     }
 }
 
@@ -98,6 +100,71 @@ fn a_million_points_make_a_small_file() {
 fn text_stays_text() {
     let svg = Figure::new(Panel::new("x", "y").title("</svg>\u{1} & \"b\"")).to_svg();
     assert!(svg.contains("&lt;/svg&gt;\u{fffd} &amp; &quot;b&quot;"));
+}
+
+/// The number of pixels that are not white.
+fn ink(figure: &Figure) -> usize {
+    let pixels = decode(figure.to_png());
+    pixels.iter().filter(|&&rgb| rgb != [255; 3]).count()
+}
+
+#[test]
+fn any_text_is_converted_and_shows() {
+    let titled = |title| Figure::new(Panel::new(Axis::hidden(), Axis::hidden()).title(title));
+    let frame = ink(&titled(" "));
+    for title in [
+        "]]><!--",
+        " opacity=\"1\"",
+        "\u{0}\u{ffff}",
+        "日本",
+        "שלום a",
+        "\u{301}e\u{200d}",
+    ] {
+        assert!(ink(&titled(title)) > frame + 100, "{title}");
+        assert!(titled(title).to_pdf().starts_with(b"%PDF"));
+    }
+    assert!(
+        titled(" opacity=\"1\"")
+            .to_svg()
+            .contains("> opacity=&quot;1&quot;<")
+    );
+}
+
+#[test]
+fn dashes_and_dots_reach_the_picture() {
+    let axis = || Axis::hidden().range(0.0, 1.0);
+    let panel = || Panel::new(axis(), axis());
+    let frame = ink(&Figure::new(panel()));
+    let added = |series| (ink(&Figure::new(panel().with(series))) - frame) as f64;
+    let line = || Series::line([(0.1, 0.5), (0.9, 0.5)]);
+    // Dashes of 3.6 points have gaps of 2, and smoothing adds up to a pixel in 23 to each.
+    let share = added(line().dash(Dash::Dashed)) / added(line());
+    assert!((share - 3.6 / 5.6).abs() < 0.05, "{share}");
+    // A dot is 6.5 pixels wide, so it covers 33 and touches at most 8 × 8.
+    assert!((33.0..=64.0).contains(&added(Series::scatter([(0.5, 0.5)]))));
+}
+
+#[test]
+fn a_pdf_holds_its_font_and_pictures_and_is_repeatable() {
+    let sketch = SignalSketch::of(&[0.5; 999], 8_000);
+    let signals = Figure::signals(2, [("Title", &sketch); 4]);
+    let pdf = signals.to_pdf();
+    let text = String::from_utf8_lossy(&pdf);
+    for part in [
+        "/MediaBox [0 0 518.4 ",
+        "+DejaVuSansCondensed",
+        "/FontFile2",
+        "/ToUnicode",
+    ] {
+        assert!(text.contains(part), "{part}");
+    }
+    // Four spectrograms, and a colour bar for each row.
+    assert_eq!(text.matches("/Subtype /Image").count(), 6);
+
+    let translucent = Panel::new("x", "y").with_all(every_kind(&[(1.0, 2.0), (2.0, 3.0)]));
+    for figure in [signals, Figure::grid(2, vec![translucent; 4])] {
+        assert!(figure.to_pdf() == figure.to_pdf());
+    }
 }
 
 #[test]
@@ -144,10 +211,11 @@ fn the_extension_chooses_the_format() {
         decode(std::fs::read(folder.path().join("a.PNG")).unwrap()).ncols(),
         1050
     );
+    assert_eq!(Format::of_path("a.PDF").unwrap(), Format::Pdf);
     assert!(
         Format::of_path("a.jpg")
             .unwrap_err()
             .to_string()
-            .contains(".svg or .png")
+            .contains(".svg, .png or .pdf")
     );
 }
