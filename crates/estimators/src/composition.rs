@@ -118,11 +118,14 @@ impl Composition {
 
     /// Whether a setting can change its output, when its parameters have this source.
     pub fn uses(self, setting: Setting, source: ParameterSource) -> bool {
-        let lists = [
-            (self.speech_variance.settings)(source),
-            self.gain.settings,
-            self.presence_part().settings,
-        ];
+        let presence = self.presence_part();
+        let presence_takes_xi = !presence.is_oracle && *presence != presence::everywhere::PART;
+        let through_xi = if self.gain.takes_xi || presence_takes_xi {
+            (self.speech_variance.settings)(source)
+        } else {
+            &[]
+        };
+        let lists = [through_xi, self.gain.settings, presence.settings];
         lists.iter().any(|settings| settings.contains(&setting))
     }
 

@@ -2,9 +2,16 @@
 
 mod contract;
 pub mod ms_garch;
+pub mod spectral_subtraction;
 pub mod steered;
+pub mod wiener;
 
 pub use contract::{Design, Named, Parts, Request};
 
 /// Every one.
-pub static ALL: &[&Named] = &[&steered::ALGORITHM, &ms_garch::ALGORITHM];
+pub static ALL: &[&Named] = &[
+    &steered::ALGORITHM,
+    &ms_garch::ALGORITHM,
+    &wiener::ALGORITHM,
+    &spectral_subtraction::ALGORITHM,
+];

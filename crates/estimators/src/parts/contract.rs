@@ -141,6 +141,8 @@ pub struct GainPart {
     pub likelihood: Likelihood,
     /// How presence weighs it.
     pub averaging: Averaging,
+    /// Whether it depends on ξ.
+    pub takes_xi: bool,
     /// The settings that it uses.
     pub settings: &'static [Setting],
     /// Builds it.

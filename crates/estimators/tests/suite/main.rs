@@ -1,5 +1,7 @@
 //! The estimators through their public interface.
 
+mod baselines;
+mod cepstral;
 mod channels;
 mod contract;
 mod direct;
@@ -14,3 +16,6 @@ mod scene;
 mod signals;
 mod streaming;
 mod student_t;
+mod subtraction;
+mod two_step;
+mod wiener;

@@ -21,6 +21,7 @@ pub static PART: GainPart = GainPart {
     },
     likelihood: Likelihood::Gamma,
     averaging: Averaging::Linear,
+    takes_xi: true,
     settings: &[],
     build: &|_| Ok(Box::new(GAIN.clone())),
 };

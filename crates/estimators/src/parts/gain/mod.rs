@@ -7,6 +7,7 @@ pub mod laplacian;
 pub mod lsa;
 pub mod stsa;
 pub mod student_t;
+pub mod subtraction;
 mod super_gaussian;
 #[cfg(test)]
 mod tests;
@@ -22,4 +23,5 @@ pub static ALL: &[&GainPart] = &[
     &gamma::PART,
     &laplacian::PART,
     &student_t::PART,
+    &subtraction::PART,
 ];

@@ -33,6 +33,8 @@ use crate::{
 /// The range of ν that a fit returns. A setting outside it is taken as the nearer end.
 const LEAST_FREEDOM: f32 = 2.05;
 const MOST_FREEDOM: f32 = 500.0;
+/// The step in ln τ, in units of a mode's width, 1/√(a + 1). It leaves an error of up to 7e-5.
+const NODE_SPACING: f64 = 1.05;
 /// Every so many nodes are searched for the posterior's peak, which need only be found roughly.
 const PEAK_STRIDE: usize = 8;
 /// No node counts as further under the peak than this, so that no product turns denormal.
@@ -47,6 +49,7 @@ pub static PART: GainPart = GainPart {
     },
     likelihood: Likelihood::StudentT,
     averaging: Averaging::Linear,
+    takes_xi: true,
     settings: &[Setting::DegreesOfFreedom],
     build: &|setup| {
         Ok(Box::new(StudentT::new(
@@ -67,7 +70,7 @@ struct Node {
 struct StudentT {
     /// a.
     shape: f32,
-    /// Gamma(a + 1, 1) has under a millionth of its mass past this.
+    /// Gamma(a + 1, 1) has under 1e-5 of its mass past this.
     greatest_tau: f32,
     /// In rising order, and enough for any ξ and γ.
     nodes: Vec<Node>,
@@ -77,12 +80,13 @@ impl StudentT {
     fn new(degrees_of_freedom: f32) -> Self {
         let shape = f64::from(degrees_of_freedom.clamp(LEAST_FREEDOM, MOST_FREEDOM)) / 2.0;
         let deviation = (shape + 1.0).sqrt();
-        let greatest_tau = shape + 9.0 + 5.0 * deviation;
+        let greatest_tau = shape + 7.0 + 4.5 * deviation;
         let least_origin = f64::from(MIN_RATIO) * (shape - 1.0) / f64::from(MAX_RATIO);
-        // Nodes are a mode's width apart. Below τ₀ the density is a mere power of τ, and they spread out.
+        // Below τ₀ the density is a mere power of τ, and they spread out.
         let node = |index: i32| {
-            let spreading = f64::from(-3 - index).exp();
-            let log_growth = (f64::from(index) - spreading) / deviation;
+            let position = NODE_SPACING * f64::from(index);
+            let spreading = (-3.0 - position).exp();
+            let log_growth = (position - spreading) / deviation;
             Node {
                 growth: log_growth.exp() as f32,
                 log_weight: (shape * log_growth + spreading.ln_1p()) as f32,

@@ -186,8 +186,7 @@ fn student_t_moments(nu: f64, xi: f64, gamma: f64) -> (f64, f64) {
     ((first + gamma * second) / mass, first / mass)
 }
 
-/// The error is relative, however small the moment. The rule itself is good to 5e-5. Where the two modes
-/// compete, their odds are the difference of exponents as large as γ, and take on its rounding in f32.
+/// The error is relative, however small the moment. The rule's step accounts for up to 7e-5 of it.
 #[test]
 fn student_t_moments_match_fine_quadrature_over_the_whole_range() {
     let power = |exponent: f64| f64::from(10_f64.powf(exponent) as f32);

@@ -22,6 +22,7 @@ pub static PART: GainPart = GainPart {
     },
     likelihood: Likelihood::Gaussian,
     averaging: Averaging::Linear,
+    takes_xi: true,
     settings: &[],
     build: &|_| Ok(Box::new(Wiener)),
 };
