@@ -1,6 +1,6 @@
 //! What an algorithm is told beyond the noisy signal.
 
-use garchkit_garch_model::spectral::Region;
+use garchkit_garch_parameters::Region;
 use garchkit_stft::Complex32;
 use ndarray::ArrayView2;
 

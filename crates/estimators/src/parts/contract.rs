@@ -4,7 +4,7 @@
 //! there. None may allocate once it is built.
 
 use dyn_clone::{DynClone, clone_trait_object};
-use garchkit_garch_model::spectral::Likelihood;
+use garchkit_garch_parameters::Likelihood;
 use garchkit_simd::{blocks, dispatch, level, load, store};
 
 use super::{

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use garchkit_garch_model::spectral::Likelihood;
+use garchkit_garch_parameters::Likelihood;
 
 use super::amplitude::AmplitudeGain;
 use crate::{

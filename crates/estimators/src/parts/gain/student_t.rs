@@ -15,7 +15,7 @@
 //! where the second parameter is the rate. The trapezoidal rule in ln τ covers that range, which
 //! usually takes about twenty nodes.
 
-use garchkit_garch_model::spectral::Likelihood;
+use garchkit_garch_parameters::Likelihood;
 use garchkit_simd::{F32s, Simd, blocks, dispatch, exp, level, load, prelude::*, splat, store};
 
 use crate::{

@@ -8,7 +8,7 @@
 //!
 //! It takes no ξ.
 
-use garchkit_garch_model::spectral::Likelihood;
+use garchkit_garch_parameters::Likelihood;
 use garchkit_simd::{LANES, Simd, blocks, dispatch, level, load, prelude::*, splat, store};
 
 use crate::{

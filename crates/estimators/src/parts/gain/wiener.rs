@@ -1,6 +1,6 @@
 //! The Wiener gain, ξ/(1 + ξ): the MMSE estimator of a Gaussian coefficient.
 
-use garchkit_garch_model::spectral::Likelihood;
+use garchkit_garch_parameters::Likelihood;
 use garchkit_simd::{blocks, dispatch, level, load, store};
 
 use crate::{

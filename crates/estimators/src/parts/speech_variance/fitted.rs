@@ -1,6 +1,6 @@
 //! Takes up the parameters of each fitted region when its first frame comes.
 
-use garchkit_garch_model::spectral::Region;
+use garchkit_garch_parameters::Region;
 
 use crate::{frame::Frame, knowledge::ParameterSource};
 

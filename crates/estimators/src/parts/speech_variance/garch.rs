@@ -9,7 +9,7 @@
 //! bin without speech passes no power on. When blind, λmin is a multiple of σ², and a share of the
 //! power comes from the neighbouring bins.
 
-use garchkit_garch_model::spectral::Parameters;
+use garchkit_garch_parameters::Parameters;
 use garchkit_simd::{Aligned, Simd, blocks, dispatch, level, load, prelude::*, store};
 
 use super::fitted::Schedule;
