@@ -2,6 +2,7 @@
 
 mod contract;
 pub mod ms_garch;
+pub mod om_lsa;
 pub mod spectral_subtraction;
 pub mod steered;
 pub mod wiener;
@@ -12,6 +13,7 @@ pub use contract::{Design, Named, Parts, Request};
 pub static ALL: &[&Named] = &[
     &steered::ALGORITHM,
     &ms_garch::ALGORITHM,
+    &om_lsa::ALGORITHM,
     &wiener::ALGORITHM,
     &spectral_subtraction::ALGORITHM,
 ];

@@ -14,6 +14,7 @@
 //! Every array holds a value for each bin, and is padded to whole vectors of sixteen. A part may loop
 //! over the padding too, or leave it alone.
 
+mod band_mean;
 mod band_snr;
 mod contract;
 pub mod equations;
