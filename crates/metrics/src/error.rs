@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Metric, SAMPLE_RATES_HZ};
+use crate::SAMPLE_RATES_HZ;
 
 /// Which of the two signals an [`Error`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,7 +99,7 @@ pub enum Error {
 
     /// The metric is taken on STFT coefficients: see [`ReferenceSpectrum`](crate::ReferenceSpectrum).
     #[error("`{metric}` is taken on STFT coefficients; for waveforms, use `lsd_waveform`")]
-    NeedsCoefficients { metric: Metric },
+    NeedsCoefficients { metric: &'static str },
 
     /// The crate was compiled without the feature `pesq`.
     #[error("this build leaves PESQ out (the feature `pesq` is off)")]

@@ -33,13 +33,18 @@
 //! feature `pesq` none of it is compiled, and its two metrics give [`Error::PesqNotBuilt`].
 
 mod alignment;
+mod cache;
 mod correlation;
+mod description;
 mod error;
 mod lag;
 mod lsd;
+mod measures;
 mod metric;
+mod pair;
 #[cfg(feature = "pesq")]
 mod pesq;
+mod rates;
 mod recording;
 mod reference;
 mod resample;
@@ -56,7 +61,8 @@ pub use error::{Error, Role};
 pub use lag::MAX_DELAY_SECONDS;
 pub use lsd::ReferenceSpectrum;
 pub use metric::{Metric, UnknownMetric};
+pub use rates::SAMPLE_RATES_HZ;
 pub use recording::{Recording, Scorer, Scores};
-pub use reference::{Comparison, Reference, SAMPLE_RATES_HZ};
-pub use settings::Settings;
+pub use reference::{Comparison, Reference};
+pub use settings::{Setting, Settings};
 pub use warning::Warning;

@@ -1,105 +1,105 @@
-//! The names, units and directions of the metrics.
+//! The list of the metrics.
 
 use std::{fmt, str::FromStr};
 
+use ndarray::ArrayView2;
+use num_complex::Complex32;
 use serde::{Deserialize, Serialize};
 
-/// One variant of one measure. It is written as its [column](Self::column), and parsed from that or
-/// its [key](Self::key).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "&'static str", try_from = "String")]
-pub enum Metric {
+use crate::{
+    Error, ReferenceSpectrum, Setting,
+    description::{Description, Measure},
+    measures,
+};
+
+/// Declares [`Metric`] from lines of `Variant => DESCRIPTION,`.
+macro_rules! metrics {
+    ($($(#[$doc:meta])* $variant:ident => $description:path,)*) => {
+        /// One variant of one measure. It is written as its [column](Self::column), and parsed from
+        /// that or its [key](Self::key).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(into = "&'static str", try_from = "String")]
+        pub enum Metric {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Metric {
+            /// Every metric, whether or not it [is available](Self::is_available).
+            pub const ALL: [Self; [$(Self::$variant),*].len()] = [$(Self::$variant),*];
+
+            pub(crate) const fn description(self) -> &'static Description {
+                match self {
+                    $(Self::$variant => &$description,)*
+                }
+            }
+        }
+    };
+}
+
+metrics! {
     /// Segmental SNR over the frames where the clean signal is active: the form of Cohen (2004).
-    SegSnr,
+    SegSnr => measures::segsnr::ACTIVE_FRAMES,
     /// Segmental SNR over all frames: the usual form.
-    SegSnrAll,
+    SegSnrAll => measures::segsnr::ALL_FRAMES,
     /// Log-spectral distortion of the estimated coefficients: the form of Cohen (2004).
-    Lsd,
+    Lsd => measures::lsd::COEFFICIENTS,
     /// Log-spectral distortion of the estimated coefficients, over the strong clean bins alone.
-    LsdActive,
+    LsdActive => measures::lsd::ACTIVE_BINS,
     /// Log-spectral distortion of the waveform, by a 32 ms Hamming analysis at half overlap.
-    LsdWaveform,
+    LsdWaveform => measures::lsd::WAVEFORM,
     /// Narrowband PESQ (ITU-T P.862) as the raw score, about −0.5 to 4.5.
-    PesqNbRaw,
+    PesqNbRaw => measures::pesq::NARROWBAND,
     /// Wideband PESQ (ITU-T P.862.2) as MOS-LQO, about 1.0 to 4.64.
-    PesqWb,
+    PesqWb => measures::pesq::WIDEBAND,
     /// Short-time objective intelligibility (Taal et al., 2011).
-    Stoi,
+    Stoi => measures::stoi::STOI,
     /// Extended STOI (Jensen and Taal, 2016).
-    Estoi,
+    Estoi => measures::stoi::EXTENDED,
     /// Scale-invariant signal-to-distortion ratio, with the means removed.
-    SiSdr,
+    SiSdr => measures::si_sdr::SI_SDR,
 }
 
 impl Metric {
-    /// Every metric, whether or not it [is available](Self::is_available).
-    pub const ALL: [Self; 10] = [
-        Self::SegSnr,
-        Self::SegSnrAll,
-        Self::Lsd,
-        Self::LsdActive,
-        Self::LsdWaveform,
-        Self::PesqNbRaw,
-        Self::PesqWb,
-        Self::Stoi,
-        Self::Estoi,
-        Self::SiSdr,
-    ];
-
     /// The usual metrics for a pair of recordings, as far as this build has them.
     pub fn standard() -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(|&metric| {
-            metric != Self::SegSnr && !metric.needs_coefficients() && metric.is_available()
-        })
+        (Self::ALL.into_iter())
+            .filter(|metric| metric.description().is_standard && metric.is_available())
     }
 
     /// The name in an experiment's tables, where `segsnr`, `lsd` and `pesq` are the paper's forms.
     pub const fn column(self) -> &'static str {
-        match self {
-            Self::SegSnr => "segsnr",
-            Self::SegSnrAll => "segsnr_all",
-            Self::Lsd => "lsd",
-            Self::LsdActive => "lsd_active",
-            Self::LsdWaveform => "lsd_waveform",
-            Self::PesqNbRaw => "pesq",
-            Self::PesqWb => "pesq_wb",
-            Self::Stoi => "stoi",
-            Self::Estoi => "estoi",
-            Self::SiSdr => "si_sdr",
-        }
+        self.description().column
     }
 
     /// The name outside an experiment, where a bare `pesq` would be ambiguous: `pesq_nb_raw` for
     /// that metric, and the [column](Self::column) for every other.
     pub const fn key(self) -> &'static str {
-        match self {
-            Self::PesqNbRaw => "pesq_nb_raw",
-            _ => self.column(),
-        }
+        self.description().key
     }
 
     /// A heading that names the variant, without the [unit](Self::unit).
     pub const fn label(self) -> &'static str {
-        match self {
-            Self::SegSnr => "SegSNR, active frames",
-            Self::SegSnrAll => "SegSNR, all frames",
-            Self::Lsd => "LSD, coefficients",
-            Self::LsdActive => "LSD, active bins",
-            Self::LsdWaveform => "LSD, waveform",
-            Self::PesqNbRaw => "PESQ, raw narrowband",
-            Self::PesqWb => "PESQ, wideband MOS-LQO",
-            Self::Stoi => "STOI",
-            Self::Estoi => "ESTOI",
-            Self::SiSdr => "SI-SDR",
-        }
+        self.description().label
+    }
+
+    /// A heading for a narrow column: the paper's own, for its three metrics.
+    pub const fn short_label(self) -> &'static str {
+        self.description().short_label
+    }
+
+    /// Where it was published.
+    pub const fn citation(self) -> &'static str {
+        self.description().citation
+    }
+
+    /// A sentence for captions, if its scores are easily misread.
+    pub const fn caveat(self) -> Option<&'static str> {
+        self.description().caveat
     }
 
     /// The unit, if the metric has one.
     pub const fn unit(self) -> Option<&'static str> {
-        match self {
-            Self::PesqNbRaw | Self::PesqWb | Self::Stoi | Self::Estoi => None,
-            _ => Some("dB"),
-        }
+        self.description().unit
     }
 
     /// The label and the unit, as for an axis: `SegSNR, all frames (dB)`.
@@ -112,26 +112,39 @@ impl Metric {
 
     /// How many decimals are customarily printed.
     pub const fn decimals(self) -> usize {
-        match self {
-            Self::Stoi | Self::Estoi => 3,
-            _ => 2,
-        }
+        self.description().decimals
     }
 
     /// Whether a larger value means a better signal.
     pub const fn higher_is_better(self) -> bool {
-        !matches!(self, Self::Lsd | Self::LsdActive | Self::LsdWaveform)
+        self.description().higher_is_better
     }
 
-    /// Whether the metric comes from a [`ReferenceSpectrum`](crate::ReferenceSpectrum), and not from
-    /// waveforms.
-    pub const fn needs_coefficients(self) -> bool {
-        matches!(self, Self::Lsd | Self::LsdActive)
+    /// The settings that can change its value.
+    pub const fn settings(self) -> &'static [Setting] {
+        self.description().settings
     }
 
     /// Whether this build can compute the metric: PESQ needs the feature `pesq`.
     pub const fn is_available(self) -> bool {
-        cfg!(feature = "pesq") || !matches!(self, Self::PesqNbRaw | Self::PesqWb)
+        self.description().is_available
+    }
+
+    /// Whether the metric comes from a [`ReferenceSpectrum`], and not from waveforms.
+    pub const fn needs_coefficients(self) -> bool {
+        matches!(self.description().measure, Measure::Coefficients(_))
+    }
+
+    /// Its value for estimated coefficients; none unless it [needs those](Self::needs_coefficients).
+    pub fn of_coefficients(
+        self,
+        clean: &ReferenceSpectrum,
+        estimate: ArrayView2<Complex32>,
+    ) -> Option<Result<f64, Error>> {
+        match self.description().measure {
+            Measure::Coefficients(measure) => Some(measure(clean, estimate)),
+            Measure::Waveforms(_) => None,
+        }
     }
 }
 

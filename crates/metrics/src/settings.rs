@@ -23,6 +23,23 @@ pub struct Settings {
     pub lsd_active_range_db: f64,
 }
 
+/// One of the [`Settings`]. Each metric lists those that it uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Setting {
+    /// [`Settings::segsnr_frame_ms`].
+    SegSnrFrame,
+    /// [`Settings::segsnr_min_db`].
+    SegSnrMin,
+    /// [`Settings::segsnr_max_db`].
+    SegSnrMax,
+    /// [`Settings::segsnr_active_range_db`].
+    SegSnrActiveRange,
+    /// [`Settings::lsd_range_db`].
+    LsdRange,
+    /// [`Settings::lsd_active_range_db`].
+    LsdActiveRange,
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {

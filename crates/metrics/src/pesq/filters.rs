@@ -4,8 +4,8 @@ use garchkit_simd::{F32s, LANES, dispatch, level, prelude::*, splat};
 use num_complex::Complex32;
 
 use super::{
-    Mode,
     layout::Layout,
+    mode::Mode,
     tables::{self, Biquad, Curve},
 };
 use crate::{

@@ -10,11 +10,13 @@ mod delay;
 mod filters;
 mod hearing;
 mod layout;
+mod mode;
 mod model;
 mod realign;
 mod tables;
 mod utterances;
 
+pub(crate) use self::mode::Mode;
 use self::{
     delay::{Cues, DelayFinder},
     layout::Layout,
@@ -29,12 +31,6 @@ const WIDEBAND_RATE_HZ: u32 = 16_000;
 const TOO_LITTLE_SPEECH: Error = Error::TooLittleSpeech {
     minimum_seconds: utterances::SHORTEST_UTTERANCE as f64 * 0.004,
 };
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mode {
-    Narrowband,
-    Wideband,
-}
 
 /// What takes a signal to the buffer that the model hears.
 struct Playback {

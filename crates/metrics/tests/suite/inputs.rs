@@ -192,7 +192,7 @@ fn faults_are_named() {
     assert_eq!(
         score(Metric::Lsd, &clean, &clean),
         Err(Error::NeedsCoefficients {
-            metric: Metric::Lsd
+            metric: Metric::Lsd.column()
         })
     );
     assert_eq!(
