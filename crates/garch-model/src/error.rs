@@ -16,6 +16,9 @@ pub enum Error {
     /// The spectrum cannot be divided as asked.
     #[error("invalid regions: {0}")]
     Regions(&'static str),
+    /// A parameter was given a value that the model cannot have.
+    #[error("cannot fix the parameters: {0}")]
+    Fixed(&'static str),
     /// The presence mask does not match the spectrum.
     #[error(
         "the spectrum has {spectrum:?} frames and bins, but the presence mask has {presence:?}"

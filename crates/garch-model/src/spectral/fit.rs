@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::{ArrayView2, Zip, s};
 use num_complex::Complex32;
 
+use super::fixed::Fixed;
 use super::objective::{Data, Objective};
 use super::process::run_region;
 use super::{Likelihood, Parameters, Region};
@@ -55,8 +56,11 @@ impl FitSettings {
         self.order.validate()
     }
 
-    fn parameters_per_region(&self) -> usize {
-        1 + self.order.weight_count() + usize::from(self.likelihood == Likelihood::StudentT)
+    fn parameters_per_region(&self, fixed: &Fixed) -> usize {
+        let fits_tail =
+            self.likelihood == Likelihood::StudentT && fixed.degrees_of_freedom.is_none();
+        let weight_count = self.order.weight_count() - fixed.weights().count();
+        usize::from(fixed.lambda_min.is_none()) + weight_count + usize::from(fits_tail)
     }
 }
 
@@ -81,6 +85,7 @@ pub struct Fit {
     /// One outcome for each region.
     pub outcomes: Vec<Outcome>,
     settings: FitSettings,
+    fixed: Fixed,
 }
 
 /// How well a fit explains a spectrum.
@@ -115,29 +120,63 @@ pub fn fit(
     presence: ArrayView2<bool>,
     settings: &FitSettings,
 ) -> Result<Fit, Error> {
-    let data = checked_data(spectrum.view(), presence.view(), settings)?;
-    let (frame_count, bin_count) = spectrum.dim();
+    fit_jointly(
+        &[(spectrum.view(), presence.view())],
+        settings,
+        &Fixed::default(),
+    )
+}
+
+/// As [`fit`], with one likelihood over several spectra and their presence masks, such as all of a
+/// speaker's utterances (section 5), and with any parameters `fixed`.
+///
+/// The recursion starts anew in each spectrum. Several cannot have time segments. The regions span
+/// the longest; [`Fit::spanning`] suits them to another.
+pub fn fit_jointly(
+    spectra: &[(ArrayView2<Complex32>, ArrayView2<bool>)],
+    settings: &FitSettings,
+    fixed: &Fixed,
+) -> Result<Fit, Error> {
+    fixed.validate(settings.order)?;
+    let data = (spectra.iter())
+        .map(|(spectrum, presence)| checked_data(spectrum.view(), presence.view(), settings))
+        .collect::<Result<Vec<_>, _>>()?;
+    let first = data.first().ok_or(Error::NoSpeech)?.spectrum;
+    let bin_count = first.ncols();
+    if data.iter().any(|data| data.spectrum.ncols() != bin_count) {
+        return Err(Error::Regions(
+            "the spectra differ in their numbers of bins",
+        ));
+    }
+    if data.len() > 1 && settings.segment_frames.is_some() {
+        return Err(Error::Regions("time segments belong to a single spectrum"));
+    }
+    let frame_count = data
+        .iter()
+        .fold(0, |most, data| data.spectrum.nrows().max(most));
+    let shape = (frame_count, bin_count);
     let mut histories = vec![History::constant(settings.order, 0.0); bin_count];
-    let whole = Objective::new(data, 0..frame_count, 0..bin_count, &histories);
+    let whole = Objective::new(&data, 0..frame_count, 0..bin_count, &histories);
     if !whole.mean_power.is_normal() {
         return Err(Error::NoSpeech);
     }
-    let (overall, overall_outcome) = solve(&whole, &first_guess(whole.mean_power, settings));
+    let (overall, overall_outcome) = solve(&whole, &first_guess(whole.mean_power, settings), fixed);
     let overall_point = Objective::point(&overall, overall_outcome.degrees_of_freedom);
 
     let mut fit = Fit {
         regions: Vec::new(),
         outcomes: Vec::new(),
         settings: *settings,
+        fixed: *fixed,
     };
-    let least_count = LEAST_COEFFICIENTS_PER_PARAMETER * settings.parameters_per_region();
-    for (frames, bins) in tiles(spectrum.dim(), settings) {
-        let (parameters, outcome) = if (frames.len(), bins.len()) == spectrum.dim() {
+    let least_count = LEAST_COEFFICIENTS_PER_PARAMETER * settings.parameters_per_region(fixed);
+    for (frames, bins) in tiles(shape, settings) {
+        let (parameters, outcome) = if (frames.len(), bins.len()) == shape {
             (overall.clone(), overall_outcome.clone())
         } else {
-            let part = Objective::new(data, frames.clone(), bins.clone(), &histories);
+            let part = Objective::new(&data, frames.clone(), bins.clone(), &histories);
             if part.count >= least_count && part.mean_power.is_normal() {
-                solve(&part, &overall_point)
+                solve(&part, &overall_point, fixed)
             } else {
                 (
                     overall.clone(),
@@ -154,7 +193,7 @@ pub fn fit(
             parameters,
         };
         if region.frames.end < frame_count {
-            run_region(&region, &mut histories, |index, _| spectrum[index]);
+            run_region(&region, &mut histories, |index, _| first[index]);
         }
         fit.regions.push(region);
         fit.outcomes.push(outcome);
@@ -166,6 +205,21 @@ impl Fit {
     /// Whether the fit of every region converged.
     pub fn converged(&self) -> bool {
         self.outcomes.iter().all(|outcome| outcome.converged)
+    }
+
+    /// The same model for a spectrum of `frame_count` frames: the last segment that starts within
+    /// it reaches its end.
+    pub fn spanning(&self, frame_count: usize) -> Self {
+        let mut fit = self.clone();
+        let count = fit
+            .regions
+            .partition_point(|region| region.frames.start < frame_count);
+        fit.regions.truncate(count);
+        fit.outcomes.truncate(count);
+        for region in fit.regions.iter_mut().rev().take(self.settings.subbands) {
+            region.frames.end = frame_count;
+        }
+        fit
     }
 
     /// Scores the coefficients that `presence` marks, in the fitted spectrum or another.
@@ -203,7 +257,7 @@ impl Fit {
             .filter(|outcome| !outcome.borrowed)
             .count();
         let fits = own_fits + usize::from(own_fits < self.outcomes.len());
-        let parameter_count = fits * self.settings.parameters_per_region();
+        let parameter_count = fits * self.settings.parameters_per_region(&self.fixed);
         let mut score = Score {
             log_likelihood: 0.0,
             coefficient_count: 0,
@@ -221,7 +275,12 @@ impl Fit {
                 frames: region.frames.start.min(end)..end,
                 ..region.clone()
             };
-            let part = Objective::new(data, region.frames.clone(), region.bins.clone(), &histories);
+            let part = Objective::new(
+                &[data],
+                region.frames.clone(),
+                region.bins.clone(),
+                &histories,
+            );
             if part.count > 0 {
                 let point = Objective::point(&region.parameters, outcome.degrees_of_freedom);
                 score.log_likelihood -= part.evaluate(&point).cost * part.count as f64;
@@ -313,8 +372,8 @@ fn first_guess(mean_power: f64, settings: &FitSettings) -> Vec<f64> {
     )
 }
 
-fn solve(objective: &Objective, start: &[f64]) -> (Parameters, Outcome) {
-    let constraints = objective.constraints();
+fn solve(objective: &Objective, start: &[f64], fixed: &Fixed) -> (Parameters, Outcome) {
+    let constraints = objective.constraints(fixed);
     let solution = minimize(
         |point| objective.evaluate(point),
         start,

@@ -1,12 +1,14 @@
 //! The GARCH model of speech in the STFT domain (Cohen 2004, sections 3 and 4).
 
 mod fit;
+mod fixed;
 mod objective;
 mod process;
 
 pub use garchkit_garch_parameters::{Likelihood, Parameters, Prior, Region};
 
-pub use fit::{Fit, FitSettings, Outcome, Score, fit};
+pub use fit::{Fit, FitSettings, Outcome, Score, fit, fit_jointly};
+pub use fixed::Fixed;
 pub use process::{filter, simulate};
 
 /// The greatest Σμ + Σδ that a fit returns. Speech presses against the paper's strict bound of 1.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::{ArrayView2, s};
 use num_complex::Complex32;
 
+use super::fixed::Fixed;
 use super::process::power;
 use super::{Likelihood, MAX_PERSISTENCE, Parameters};
 use crate::Order;
@@ -46,21 +47,30 @@ pub(super) struct Objective {
 }
 
 impl Objective {
-    /// `histories` holds every bin's past at the first of `frames`.
+    /// The sum over some spectra, which share a model. In each, `histories` holds every bin's past
+    /// at the first of `frames`.
     pub fn new(
-        data: Data,
+        spectra: &[Data],
         frames: Range<usize>,
         bins: Range<usize>,
         histories: &[History],
     ) -> Self {
+        let Data {
+            likelihood, order, ..
+        } = spectra[0];
         let layout = Layout {
-            order: data.order,
+            order,
             has_mean: false,
         };
-        let strips: Vec<Strip> = (bins.clone().step_by(LANES))
-            .map(|first| first..bins.end.min(first + LANES))
-            .filter_map(|bins| Strip::new(data, layout, frames.clone(), bins, histories))
-            .collect();
+        let mut strips = Vec::new();
+        for &data in spectra {
+            let frames = frames.start..frames.end.min(data.spectrum.nrows());
+            strips.extend(
+                (bins.clone().step_by(LANES))
+                    .map(|first| first..bins.end.min(first + LANES))
+                    .filter_map(|bins| Strip::new(data, layout, frames.clone(), bins, histories)),
+            );
+        }
         let (mut count, mut totals) = (0, [0.0; LANES]);
         for (powers, counted) in strips
             .iter()
@@ -74,7 +84,7 @@ impl Objective {
         let mean_power = totals.iter().sum::<f64>() / count as f64;
         Self {
             layout,
-            likelihood: data.likelihood,
+            likelihood,
             strips,
             count,
             mean_power,
@@ -137,16 +147,27 @@ impl Objective {
         sums.evaluation(&density)
     }
 
-    /// Equation 10.
-    pub fn constraints(&self) -> Constraints {
+    /// Equation 10, with equal bounds for what is fixed.
+    pub fn constraints(&self, fixed: &Fixed) -> Constraints {
         let level = self.mean_power.ln();
         let mut bounds = vec![(level - LEVEL_RANGE, level + LEVEL_RANGE)];
         bounds.resize(self.layout.size(), (0.0, f64::INFINITY));
         bounds.extend((self.likelihood == Likelihood::StudentT).then_some(TAIL_BOUNDS));
+        let first_delta = self.layout.variance_weight(0);
+        for (index, value) in [
+            (Layout::LEVEL, fixed.lambda_min.map(f64::ln)),
+            (self.layout.weights().start, fixed.mu),
+            (first_delta, fixed.delta),
+            (self.layout.size(), fixed.degrees_of_freedom.map(f64::recip)),
+        ] {
+            if let (Some(bounds), Some(value)) = (bounds.get_mut(index), value) {
+                *bounds = (value, value);
+            }
+        }
         Constraints {
             bounds,
             capped: self.layout.weights(),
-            cap: MAX_PERSISTENCE,
+            cap: MAX_PERSISTENCE.max(fixed.persistence()),
         }
     }
 
@@ -259,7 +280,7 @@ mod tests {
                     likelihood,
                     order,
                 };
-                let objective = Objective::new(data, 3..40, 1..11, &histories);
+                let objective = Objective::new(&[data], 3..40, 1..11, &histories);
                 let point = Objective::point(&parameters, (likelihood == StudentT).then_some(5.0));
                 assert_derivatives(|point| objective.evaluate(point), &point);
             }

@@ -1,7 +1,8 @@
 use std::f64::consts::PI;
 
 use garchkit_garch_model::spectral::{
-    FitSettings, Likelihood, MAX_PERSISTENCE, Parameters, Prior, Region, filter, fit, simulate,
+    FitSettings, Fixed, Likelihood, MAX_PERSISTENCE, Parameters, Prior, Region, filter, fit,
+    fit_jointly, simulate,
 };
 use garchkit_garch_model::{Error, Order};
 use ndarray::{Array2, Axis, array, concatenate, s};
@@ -203,4 +204,84 @@ fn unusable_spectra_are_refused() {
     let mut spectrum = Array2::<Complex32>::ones((9, 4));
     spectrum[(5, 1)].im = f32::NAN;
     assert_eq!(refusal(&spectrum), Error::NotFinite(5));
+}
+
+/// Equation 16 by the plain recursion, summed over the spectra.
+fn gaussian_cost(spectra: &[Array2<Complex32>], [lambda_min, mu, delta]: [f64; 3]) -> f64 {
+    let mut cost = 0.0;
+    for bin in spectra.iter().flat_map(|spectrum| spectrum.columns()) {
+        let mut variance = lambda_min;
+        for frame in 1..bin.len() {
+            variance = lambda_min
+                + mu * f64::from(bin[frame - 1].norm_sqr())
+                + delta * (variance - lambda_min);
+            cost += f64::from(bin[frame].norm_sqr()) / variance + variance.ln();
+        }
+    }
+    cost
+}
+
+#[test]
+fn a_joint_fit_minimises_the_summed_cost_over_what_is_not_fixed() {
+    let spectra = [
+        draw(&parameters(0.3, &[0.5], &[0.3]), Prior::Gaussian, (60, 21)),
+        draw(&parameters(2.0, &[0.2], &[0.4]), Prior::Gaussian, (95, 21)),
+    ];
+    let masks = spectra.each_ref().map(everywhere);
+    let views = [0, 1].map(|index| (spectra[index].view(), masks[index].view()));
+    for choice in 0..8 {
+        let given =
+            [0, 1, 2].map(|index| (choice >> index & 1 == 1).then_some([0.7, 0.45, 0.1][index]));
+        let [lambda_min, mu, delta] = given;
+        let fixed = Fixed {
+            lambda_min,
+            mu,
+            delta,
+            degrees_of_freedom: None,
+        };
+        let fit = fit_jointly(&views, &FitSettings::default(), &fixed).unwrap();
+        assert!(fit.converged(), "{fixed:?}");
+        assert_eq!(fit.regions[0].frames, 0..95);
+        assert_eq!(fit.spanning(60).regions[0].frames, 0..60);
+        let found = &fit.regions[0].parameters;
+        let found = [found.lambda_min, found.mu[0], found.delta[0]];
+        for (index, given) in given.into_iter().enumerate() {
+            if let Some(value) = given {
+                assert!((found[index] - value).abs() < 1e-12);
+                continue;
+            }
+            for step in [-1e-3, 1e-3] {
+                let mut moved = found;
+                moved[index] += step;
+                assert!(
+                    gaussian_cost(&spectra, moved) > gaussian_cost(&spectra, found),
+                    "{fixed:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn fixed_weights_may_sum_to_one_and_no_more() {
+    let spectrum = draw(&parameters(0.3, &[0.5], &[0.3]), Prior::Gaussian, (60, 21));
+    let mask = everywhere(&spectrum);
+    let with = |mu, delta| {
+        let fixed = Fixed {
+            mu,
+            delta,
+            ..Fixed::default()
+        };
+        fit_jointly(
+            &[(spectrum.view(), mask.view())],
+            &FitSettings::default(),
+            &fixed,
+        )
+    };
+    let fit = with(Some(1.0), None).unwrap();
+    assert!(fit.converged());
+    assert!(fit.regions[0].parameters.delta[0].abs() < 1e-12);
+    for (mu, delta) in [(0.8, 0.3), (-0.1, 0.3), (f64::NAN, 0.3)] {
+        assert!(matches!(with(Some(mu), Some(delta)), Err(Error::Fixed(_))));
+    }
 }
