@@ -101,3 +101,66 @@ fn excerpts_are_cut_looped_resampled_and_never_silent() {
             .contains("noise.wav")
     );
 }
+
+#[test]
+fn changing_noise_moves_in_level_and_in_colour() {
+    let noise = Noise::Changing.generate(60 * 16_000, 16_000, 3).unwrap();
+    let transform = RealFftPlanner::new().plan_fft_forward(4000);
+    // In each quarter of a second, the levels of 500 Hz to 1 kHz and of 2 to 4 kHz.
+    let levels_db: Vec<[f32; 2]> = (noise.chunks(4000))
+        .map(|block| {
+            let mut spectrum = transform.make_output_vec();
+            transform
+                .process(&mut block.to_vec(), &mut spectrum)
+                .unwrap();
+            [125..250, 500..1000].map(|bins| {
+                10.0 * spectrum[bins]
+                    .iter()
+                    .map(|x| x.norm_sqr())
+                    .sum::<f32>()
+                    .log10()
+            })
+        })
+        .collect();
+    let deviation = |value: fn(&[f32; 2]) -> f32| {
+        let mean = levels_db.iter().map(value).sum::<f32>() / 240.0;
+        (levels_db
+            .iter()
+            .map(|it| (value(it) - mean).powi(2))
+            .sum::<f32>()
+            / 240.0)
+            .sqrt()
+    };
+    // A uniform draw within ±6 dB has a variance of 12, and gliding keeps 2/3 of it. A band's level
+    // sums two such levels, and so does the difference of two bands: 4 dB each, from 60 draws.
+    assert!((deviation(|it| it[0]) - 4.0).abs() < 1.0);
+    assert!((deviation(|it| it[0] - it[1]) - 4.0).abs() < 1.0);
+    let short = |seed| Noise::Changing.generate(999, 8_000, seed).unwrap();
+    assert_eq!(short(1), short(1));
+    assert_ne!(short(1), short(2));
+}
+
+#[test]
+fn babble_is_six_voices_of_unit_power_from_the_files_that_hold_sound() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, level: f32| {
+        let spec = Spec::new(16_000, 1, Encoding::Float32);
+        let path = folder.path().join(name);
+        std::fs::write(
+            &path,
+            encode(&[level; 700], Container::Wav, spec).unwrap().0,
+        )
+        .unwrap();
+        path
+    };
+    let mut files = vec![write("silent.wav", 0.0), folder.path().join("missing.wav")];
+    assert!(
+        Noise::Babble(files.clone())
+            .generate(5_000, 16_000, 0)
+            .is_err()
+    );
+    files.extend([write("loud.wav", 0.5), write("quiet.wav", 0.001)]);
+    let babble = Noise::Babble(files).generate(5_000, 16_000, 0).unwrap();
+    assert_eq!(babble.len(), 5_000);
+    assert!(babble.iter().all(|sample| (sample - 6.0).abs() < 1e-4));
+}
