@@ -3,10 +3,11 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::own::OwnAlgorithm;
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
@@ -21,6 +22,15 @@ pub trait Experiment: Serialize + DeserializeOwned {
 
     /// Applies `--corpus`. The path is absolute.
     fn set_corpus(&mut self, folder: PathBuf);
+
+    /// Adds the calling program's algorithms.
+    fn set_own_algorithms(&mut self, algorithms: &[OwnAlgorithm]) -> Result<()> {
+        ensure!(
+            algorithms.is_empty(),
+            "only the kind `speech` takes further algorithms"
+        );
+        Ok(())
+    }
 
     /// Checks the settings and finds the inputs, before any work and without writing anything.
     fn plan(&self, source: &Source) -> Result<Self::Plan>;

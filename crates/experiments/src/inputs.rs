@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use garchkit_audio::{Noise, Utterance, scan_corpus};
-use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::phrases;
-use crate::protocol::Protocol;
+use crate::protocol::{FitScope, NoiseSource, Protocol};
 use crate::results::Run;
 use crate::source::Source;
 use crate::statistics::Numbering;
@@ -24,8 +23,8 @@ pub fn corpus_folder(corpus: Option<&Path>, source: &Source) -> Result<PathBuf> 
 }
 
 /// Puts the hashes of a noise's recordings in the manifest, under `name`, and tells of their flaws.
-pub fn record_noise(noise: &Noise, name: &str, run: &Run) -> Result<()> {
-    let Noise::Recordings(recordings) = noise else {
+pub fn record_noise(noise: &NoiseSource, name: &str, run: &Run) -> Result<()> {
+    let NoiseSource::Shared(Noise::Recordings(recordings)) = noise else {
         return Ok(());
     };
     for (path, warning) in recordings.warnings() {
@@ -42,7 +41,7 @@ pub fn record_noise(noise: &Noise, name: &str, run: &Run) -> Result<()> {
 
 pub struct Inputs {
     pub utterances: Vec<Utterance>,
-    pub noise: Noise,
+    pub noise: NoiseSource,
     folder: PathBuf,
     /// The utterance for analyses that show only one.
     chosen: usize,
@@ -56,6 +55,12 @@ impl Inputs {
         protocol: &Protocol,
         source: &Source,
     ) -> Result<Self> {
+        if protocol.fit_scope == FitScope::Speaker {
+            return Err(source.invalid(
+                "protocol.fit_scope",
+                "only the kind `speech` fits each speaker",
+            ));
+        }
         let folder = corpus_folder(corpus, source)?;
         let utterances = scan_corpus(&folder).map_err(|error| source.invalid("corpus", error))?;
         let is_chosen = |utterance: &Utterance| chosen_id.is_none_or(|id| id == utterance.id);
@@ -69,7 +74,7 @@ impl Inputs {
                 ),
             )
         })?;
-        let noise = protocol.noise.load(source)?;
+        let noise = protocol.noise.load(utterances.iter(), source)?;
         Ok(Self {
             utterances,
             noise,
@@ -86,6 +91,12 @@ impl Inputs {
         analyse: impl FnOnce(&Utterance, &[f32]) -> Result<T>,
     ) -> Result<T> {
         self.enter(run)?;
+        if let NoiseSource::OtherSpeakers(corpus) = &self.noise {
+            for utterance in corpus {
+                // Babble passes over a file that cannot be read.
+                let _ = run.record_input(&utterance.id, &utterance.path);
+            }
+        }
         self.with(&self.utterances[self.chosen], run, analyse)
     }
 
@@ -96,12 +107,10 @@ impl Inputs {
         analyse: impl Fn(&Utterance, &[f32]) -> Result<T> + Sync,
     ) -> Result<Vec<Row<T>>> {
         self.enter(run)?;
-        let utterances = self
-            .utterances
-            .par_iter()
-            .progress_with(run.progress(self.utterances.len()));
-        let rows = utterances.filter_map(|utterance| {
+        let progress = run.progress(self.utterances.len());
+        let rows = self.utterances.par_iter().filter_map(|utterance| {
             let result = self.with(utterance, run, &analyse);
+            progress.advance(1);
             let findings = result.inspect_err(|error| run.problem(error)).ok()?;
             Some(Row {
                 utterance: utterance.id.clone(),

@@ -1,48 +1,15 @@
 //! The `experiments` command: a TOML file in; scores, tables, figures and a report out.
 
-mod analysis;
-mod anomaly;
-mod commands;
-mod destination;
-mod edits;
-mod experiment;
-mod inputs;
-mod manifest;
-mod model_order;
-mod phrases;
-mod protocol;
-mod publish;
-mod report;
-mod results;
-mod source;
-mod speech;
-mod statistics;
-
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand};
-
-use crate::destination::Destination;
-use crate::manifest::Manifest;
-use crate::source::{Kind, Source};
-
-/// Calls a function that is generic over [`experiment::Experiment`] with the type of a kind.
-macro_rules! for_kind {
-    ($kind:expr, $($function:ident)::+($($argument:expr),*)) => {
-        match $kind {
-            Kind::Speech => $($function)::+::<speech::Config>($($argument),*),
-            Kind::Analysis => $($function)::+::<analysis::Config>($($argument),*),
-            Kind::Anomaly => $($function)::+::<anomaly::Config>($($argument),*),
-            Kind::ModelOrder => $($function)::+::<model_order::Config>($($argument),*),
-        }
-    };
-}
-
-#[cfg(test)]
-mod manual;
+use garchkit_experiments::{Event, Harness, Outcome, Shard, Source};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 /// Runs garchkit's experiments from TOML files.
 #[derive(Parser)]
@@ -82,21 +49,13 @@ struct RunArgs {
     corpus: Option<PathBuf>,
     /// Compute part I of N, counted from 1; `experiments merge` joins the parts
     #[arg(long, value_name = "I/N")]
-    shard: Option<speech::Shard>,
+    shard: Option<Shard>,
     /// Check the file and print the size of the work, without doing it
     #[arg(long)]
     dry_run: bool,
     /// The number of threads [default: one per core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
-}
-
-impl RunArgs {
-    fn out_folder(&self, source: &Source) -> PathBuf {
-        self.out
-            .clone()
-            .unwrap_or_else(|| Path::new("results").join(source.stem()))
-    }
 }
 
 /// Join the shards in a folder into results and a report, or name those that are missing
@@ -134,37 +93,117 @@ struct ReportArgs {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Run(args) => run(&args),
-        Command::Merge(args) => speech::merge(Destination {
-            folder: &args.dir,
-            force: args.force,
-        }),
-        Command::Report(args) => report(&args),
-    };
-    match outcome {
+    match execute(Cli::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            commands::tell(&format!("error: {error:#}"));
+            tell(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }
 }
 
-fn run(args: &RunArgs) -> Result<()> {
+fn execute(command: Command) -> Result<()> {
+    garchkit_output::remove_unfinished_on_interrupt()?;
+    match command {
+        Command::Run(args) => run(args),
+        Command::Merge(MergeArgs { dir, force }) => present(
+            &watched(force, |harness| harness.merge(&dir))?,
+            &published(&dir),
+        ),
+        Command::Report(ReportArgs { dir, config, force }) => {
+            let edited = config.as_deref().map(Source::read).transpose()?;
+            let outcome = watched(force, |harness| harness.report(&dir, edited.as_ref()))?;
+            present(&outcome, &published(&dir))
+        }
+    }
+}
+
+fn run(args: RunArgs) -> Result<()> {
     if let Some(threads) = args.threads {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads.get())
             .build_global()?;
     }
     let source = Source::read(&args.config)?;
-    match args.shard.filter(|_| !args.dry_run) {
-        Some(shard) => commands::run_shard(&source, shard, args),
-        None => for_kind!(source.header()?.kind, commands::run(&source, args)),
+    let out = (args.out).unwrap_or_else(|| Path::new("results").join(source.stem()));
+    let with_corpus = |harness| Harness {
+        corpus: args.corpus,
+        ..harness
+    };
+    if args.dry_run {
+        let plan = watched(args.force, |harness| {
+            with_corpus(harness).plan(&source, &out)
+        })?;
+        return print(&format!("{plan}\n"));
+    }
+    let outcome = watched(args.force, |harness| match args.shard {
+        Some(shard) => with_corpus(harness).run_shard(&source, &out, shard),
+        None => with_corpus(harness).run(&source, &out),
+    })?;
+    let farewell = match args.shard {
+        Some(shard) => format!(
+            "Shard {shard} is done. After the last: experiments merge {}",
+            out.display()
+        ),
+        None => published(&out),
+    };
+    present(&outcome, &farewell)
+}
+
+/// Does some work with a harness whose events go to standard error, above a progress bar.
+fn watched<T>(force: bool, work: impl FnOnce(Harness) -> Result<T>) -> Result<T> {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
+    let bar = ProgressBar::hidden().with_style(style);
+    let shown = bar.clone();
+    let result = work(Harness {
+        force,
+        listener: Arc::new(move |event| show(event, &shown)),
+        ..Harness::default()
+    });
+    bar.finish_and_clear();
+    result
+}
+
+fn show(event: Event, bar: &ProgressBar) {
+    match event {
+        Event::Started(step_count) => {
+            bar.reset();
+            bar.set_length(step_count as u64);
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        Event::Advanced(step_count) => bar.inc(step_count as u64),
+        Event::Resumed { done, total } => {
+            bar.suspend(|| tell(&format!("Resuming: {done} of {total} utterances are done")));
+        }
+        Event::Warning(message) | Event::Problem(message) => {
+            bar.suspend(|| tell(&format!("warning: {message}")));
+        }
     }
 }
 
-fn report(args: &ReportArgs) -> Result<()> {
-    let manifest = Manifest::read(&args.dir)?;
-    for_kind!(manifest.experiment.kind, commands::report(manifest, args))
+fn published(folder: &Path) -> String {
+    format!("Results and report.html are in {}", folder.display())
+}
+
+fn present(outcome: &Outcome, farewell: &str) -> Result<()> {
+    print(&outcome.tables)?;
+    tell(farewell);
+    ensure!(
+        outcome.problems.is_empty(),
+        "the results are incomplete; failures named above: {}",
+        outcome.problems.len()
+    );
+    Ok(())
+}
+
+fn print(text: &str) -> Result<()> {
+    io::stdout()
+        .write_all(text.as_bytes())
+        .context("cannot write to standard output")
+}
+
+/// Writes a line on standard error.
+fn tell(message: &str) {
+    // With standard error closed, there is nowhere left to complain.
+    let _ = writeln!(io::stderr(), "{message}");
 }

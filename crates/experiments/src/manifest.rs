@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::own::OwnAlgorithm;
+use crate::protocol::Protocol;
 use crate::source::Header;
 
 pub const MANIFEST_FILE: &str = "manifest.json";
@@ -27,6 +29,9 @@ pub struct Manifest {
     pub file: Option<String>,
     /// The settings with their defaults filled in, seeds among them.
     pub config: Value,
+    /// The algorithms that the calling program added to those of the settings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub own_algorithms: Vec<OwnAlgorithm>,
     /// The SHA-256 of each input file, by its name.
     pub inputs: BTreeMap<String, String>,
     /// What failed without stopping the run.
@@ -48,6 +53,7 @@ impl Manifest {
             experiment,
             file,
             config: serde_json::to_value(config)?,
+            own_algorithms: Vec::new(),
             inputs: BTreeMap::new(),
             problems: Vec::new(),
             notes: Vec::new(),
@@ -70,9 +76,23 @@ impl Manifest {
                 *version == FORMAT_VERSION,
                 "its format version is {version}, and this program reads {FORMAT_VERSION}"
             );
-            Ok(serde_json::from_value(value)?)
+            let mut manifest: Self = serde_json::from_value(value)?;
+            manifest.fill_in_later_settings();
+            Ok(manifest)
         };
         parse().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// A setting that came after the manifest was written had its default.
+    fn fill_in_later_settings(&mut self) {
+        if let (Some(Value::Object(stated)), Value::Object(defaults)) = (
+            self.config.get_mut("protocol"),
+            serde_json::json!(Protocol::default()),
+        ) {
+            for (key, default) in defaults {
+                stated.entry(key).or_insert(default);
+            }
+        }
     }
 }
 

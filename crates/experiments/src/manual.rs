@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::experiment::Experiment;
-use crate::source::{Kind, Source};
-use crate::{analysis, anomaly, model_order, speech};
+use crate::kinds::for_kind;
+use crate::source::Source;
+use crate::speech;
 
 fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
@@ -74,7 +75,10 @@ fn is_same(left: &Value, right: &Value) -> bool {
 
 #[test]
 fn the_manual_gives_every_speech_key_with_its_default() {
-    let source = Source::new("x.toml", "[pairs]\n[[external]]\nname = ''\ncommand = []");
+    let source = Source::new(
+        "x.toml",
+        "models.ID = ''\n[pairs]\n[[external]]\nname = ''\ncommand = []",
+    );
     let (actual, documented) = (
         settings::<speech::Config>(&source),
         documented("\"speech\""),
@@ -84,7 +88,7 @@ fn the_manual_gives_every_speech_key_with_its_default() {
         Vec::from_iter(documented.keys())
     );
     for (key, default) in documented {
-        let is_required = ["external.name", "external.command"].contains(&&*key);
+        let is_required = ["external.name", "external.command", "models.ID"].contains(&&*key);
         assert!(
             is_required || is_same(&default.unwrap_or_default(), &actual[&key]),
             "{key}"
@@ -105,7 +109,7 @@ fn the_manual_gives_the_keys_of_every_kind() {
     );
 
     for entry in fs::read_dir(repository().join("experiments")).unwrap() {
-        let source = Source::read(&entry.unwrap().path()).unwrap();
+        let source = Source::read(entry.unwrap().path()).unwrap();
         let kind = source.header().unwrap().kind;
         let documented = documented(&json!(kind).to_string());
         for key in for_kind!(kind, settings(&source)).keys() {

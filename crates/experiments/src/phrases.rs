@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use garchkit_metrics::Metric;
+use garchkit_garch_model::spectral::Likelihood;
 
 use crate::protocol::Protocol;
 use crate::statistics::{Comparison, FEWEST_TO_RESAMPLE, Sampling};
@@ -62,14 +62,12 @@ pub fn knowledge([presence, noise, parameters]: [String; 3]) -> String {
     format!("Speech presence, noise variance and model parameters are {presence}{plural}.")
 }
 
-/// The paper's own heading for its three metrics, and a name of its own for any other.
-pub fn short_name(metric: Metric) -> &'static str {
-    match metric {
-        Metric::SegSnr => "SegSNR",
-        Metric::Lsd => "LSD",
-        Metric::LsdActive => "active-bin LSD",
-        Metric::PesqNbRaw => "PESQ",
-        _ => metric.label(),
+pub fn density(likelihood: Likelihood) -> &'static str {
+    match likelihood {
+        Likelihood::Gaussian => "Gaussian",
+        Likelihood::Gamma => "Gamma",
+        Likelihood::Laplacian => "Laplacian",
+        Likelihood::StudentT => "Student-t",
     }
 }
 

@@ -3,42 +3,43 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::destination::Destination;
+use crate::events::{Event, Listener, Progress};
 use crate::manifest::{Manifest, hash_file};
+use crate::outcome::Outcome;
+use crate::rows::Rows;
 
 /// A computation under way. Its files are published only if it and its report succeed.
 pub struct Run {
     out: PathBuf,
     force: bool,
     staging: PathBuf,
-    bar: ProgressBar,
+    listener: Listener,
     manifest: Mutex<Manifest>,
     problems: Mutex<BTreeSet<String>>,
+    warnings: Mutex<BTreeSet<String>>,
+    scores: OnceLock<Box<dyn Rows>>,
     spent_folder: OnceLock<PathBuf>,
 }
 
 impl Run {
-    pub fn new(out: Destination, staging: &Path, manifest: Manifest) -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")
-            .expect("the template is valid");
+    pub fn new(out: Destination, staging: &Path, manifest: Manifest, listener: &Listener) -> Self {
         Self {
             out: out.folder.to_owned(),
             force: out.force,
             staging: staging.to_owned(),
-            bar: ProgressBar::hidden()
-                .with_style(style)
-                .with_finish(ProgressFinish::AndClear),
+            listener: listener.clone(),
             manifest: Mutex::new(manifest),
             problems: Mutex::default(),
+            warnings: Mutex::default(),
+            scores: OnceLock::new(),
             spent_folder: OnceLock::new(),
         }
     }
@@ -76,12 +77,18 @@ impl Run {
         fs::write(self.path(name)?, json).with_context(|| format!("cannot write {name}"))
     }
 
-    /// Starts the progress bar on standard error over again.
-    pub fn progress(&self, step_count: usize) -> ProgressBar {
-        self.bar.reset();
-        self.bar.set_length(step_count as u64);
-        self.bar.set_draw_target(ProgressDrawTarget::stderr());
-        self.bar.clone()
+    /// Hands the scores to the caller, once the run has succeeded.
+    pub fn return_scores(&self, scores: impl Rows + 'static) {
+        self.scores.get_or_init(|| Box::new(scores));
+    }
+
+    pub fn tell(&self, event: Event) {
+        (self.listener)(event);
+    }
+
+    /// Starts counting steps over again.
+    pub fn progress(&self, step_count: usize) -> Progress {
+        Progress::start(&self.listener, step_count)
     }
 
     /// Puts a file's hash in the manifest, under a name that does not depend on the machine.
@@ -95,12 +102,12 @@ impl Run {
         lock(&self.manifest).inputs.extend(hashes);
     }
 
-    /// Says something on standard error, above the progress bar.
+    /// Names something that is amiss, but leaves the results whole.
     pub fn warn(&self, message: impl Display) {
-        // With standard error closed, there is nowhere left to complain.
-        let _ = self
-            .bar
-            .suspend(|| writeln!(io::stderr(), "warning: {message:#}"));
+        let message = format!("{message:#}");
+        if lock(&self.warnings).insert(message.clone()) {
+            self.tell(Event::Warning(&message));
+        }
     }
 
     /// Warns of something, and keeps it for the report.
@@ -109,11 +116,11 @@ impl Run {
         lock(&self.manifest).notes.push(message);
     }
 
-    /// Names a failure that the rest of the run survives. The exit status will not be zero.
+    /// Names a failure that the rest of the run survives.
     pub fn problem(&self, message: impl Display) {
         let message = format!("{message:#}");
         if lock(&self.problems).insert(message.clone()) {
-            self.warn(message);
+            self.tell(Event::Problem(&message));
         }
     }
 
@@ -135,9 +142,15 @@ impl Run {
         }
     }
 
-    pub fn finish(self) -> Manifest {
-        self.bar.finish_and_clear();
-        self.manifest()
+    /// All but the tables.
+    pub fn finish(self) -> Outcome {
+        let listed = |messages: &Mutex<BTreeSet<String>>| lock(messages).iter().cloned().collect();
+        Outcome {
+            tables: String::new(),
+            warnings: listed(&self.warnings),
+            problems: listed(&self.problems),
+            scores: self.scores.into_inner(),
+        }
     }
 }
 

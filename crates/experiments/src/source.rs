@@ -42,19 +42,22 @@ fn config_version() -> u32 {
     CONFIG_VERSION
 }
 
-/// The text of a TOML file and where it lies.
+/// The text of an experiment's TOML file and where it lies.
 pub struct Source {
     path: PathBuf,
     text: String,
 }
 
 impl Source {
-    pub fn read(path: &Path) -> Result<Self> {
+    /// Reads a file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
         let text =
             fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
         Ok(Self::new(path, text))
     }
 
+    /// Takes `text` as if it lay at `path`, from whose folder its relative paths start.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         Self {
             path: path.into(),
@@ -62,12 +65,13 @@ impl Source {
         }
     }
 
+    /// Where the file lies.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// Whether the file gives a dotted key, and does not leave it at its default.
-    pub fn states(&self, key: &str) -> bool {
+    pub(crate) fn states(&self, key: &str) -> bool {
         self.line_of(key).is_some()
     }
 
@@ -80,7 +84,7 @@ impl Source {
             .into_owned()
     }
 
-    pub fn header(&self) -> Result<Header> {
+    pub(crate) fn header(&self) -> Result<Header> {
         let mut header: Header = self.parse_without(&[])?;
         if header.version != CONFIG_VERSION {
             let cause = format!("this program reads version {CONFIG_VERSION} only");
@@ -93,17 +97,17 @@ impl Source {
     }
 
     /// Everything but the header.
-    pub fn settings<T: DeserializeOwned>(&self) -> Result<T> {
+    pub(crate) fn settings<T: DeserializeOwned>(&self) -> Result<T> {
         self.parse_without(&HEADER_KEYS)
     }
 
     /// Where a path that the file names leads: relative paths start at the file's folder.
-    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+    pub(crate) fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(path)
     }
 
     /// An error about the value of a dotted key, such as `stft.overlap` or `external.0.command`.
-    pub fn invalid(&self, key: &str, cause: impl Display) -> Error {
+    pub(crate) fn invalid(&self, key: &str, cause: impl Display) -> Error {
         let file = self.path.display();
         match self.line_of(key) {
             Some(line) => anyhow!("{file}, line {line}, `{key}`: {cause:#}"),
@@ -112,7 +116,7 @@ impl Source {
     }
 
     /// Refuses the value of a dotted key unless it lies within `limits`.
-    pub fn check_range<T: PartialOrd + Display>(
+    pub(crate) fn check_range<T: PartialOrd + Display>(
         &self,
         key: &str,
         value: T,

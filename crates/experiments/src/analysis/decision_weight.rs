@@ -10,7 +10,8 @@ use garchkit_output::{Cell, Column, Table};
 use garchkit_plot::{Axis, Dash, Figure, Panel, Series};
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Config, Inputs, decibels};
+use super::common::{Analysis, Common, decibels};
+use crate::inputs::Inputs;
 use crate::protocol::{Choice, Clean, Noisy, ParameterOrigin, Protocol};
 use crate::report::Report;
 use crate::results::{Run, Saved};
@@ -59,8 +60,8 @@ struct Frame {
 }
 
 impl Analysis for Settings {
-    fn validate(&self, config: &Config, _: &Inputs, source: &Source) -> Result<()> {
-        config.protocol.check_frequency(
+    fn validate(&self, common: &Common, _: &Inputs, source: &Source) -> Result<()> {
+        common.protocol.check_frequency(
             source,
             "decision_weight.frequency_hz",
             self.frequency_hz,
@@ -75,11 +76,11 @@ impl Analysis for Settings {
         })
     }
 
-    fn compute(&self, config: &Config, inputs: &Inputs, run: &Run) -> Result<()> {
-        let protocol = &config.protocol;
+    fn compute(&self, common: &Common, inputs: &Inputs, run: &Run) -> Result<()> {
+        let protocol = &common.protocol;
         inputs.with_chosen(run, |utterance, samples| {
             let clean = Clean::new(samples, protocol)?;
-            let noisy = clean.mix(&inputs.noise, &utterance.id, protocol)?;
+            let noisy = clean.mix(&inputs.noise, utterance, protocol)?;
             let mut frames = follow_bin(&noisy, protocol, protocol.nearest_bin(self.frequency_hz))?;
             let onset_s = self
                 .onset_s
@@ -99,15 +100,15 @@ impl Analysis for Settings {
         })
     }
 
-    fn report(&self, config: &Config, saved: &Saved, report: &mut Report) -> Result<()> {
+    fn report(&self, common: &Common, saved: &Saved, report: &mut Report) -> Result<()> {
         let Findings { utterance, frames } = saved.load_json(FILE)?;
-        let protocol = &config.protocol;
+        let protocol = &common.protocol;
         let caption = format!(
             "An onset at {:.0} Hz in {utterance}, in {}. GARCH is the slides' special case (μ = 1, \
              δ = 0, ξmin = {} dB), a decision-directed estimator whose weight αₜₖ varies. The noise \
              variance is an oracle, and speech is assumed present everywhere.",
             protocol.bin_hz(protocol.nearest_bin(self.frequency_hz)),
-            config.protocol.noise_phrase(),
+            common.protocol.noise_phrase(),
             protocol.xi_min_db,
         );
         report.section("The weight αₜₖ");

@@ -6,8 +6,8 @@ use garchkit_output::{Cell, Table};
 use garchkit_plot::{Figure, SignalSketch};
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Config, Inputs};
-use crate::phrases::short_name;
+use super::common::{Analysis, Common};
+use crate::inputs::Inputs;
 use crate::protocol::{Clean, Output, check_available};
 use crate::report::Report;
 use crate::results::{Run, Saved};
@@ -57,15 +57,15 @@ struct Signal {
 }
 
 impl Analysis for Settings {
-    fn validate(&self, _: &Config, _: &Inputs, source: &Source) -> Result<()> {
+    fn validate(&self, _: &Common, _: &Inputs, source: &Source) -> Result<()> {
         check_available(&self.metrics).map_err(|cause| source.invalid("example.metrics", cause))
     }
 
-    fn compute(&self, config: &Config, inputs: &Inputs, run: &Run) -> Result<()> {
-        let protocol = &config.protocol;
+    fn compute(&self, common: &Common, inputs: &Inputs, run: &Run) -> Result<()> {
+        let protocol = &common.protocol;
         inputs.with_chosen(run, |utterance, samples| {
             let clean = Clean::new(samples, protocol)?;
-            let noisy = clean.mix(&inputs.noise, &utterance.id, protocol)?;
+            let noisy = clean.mix(&inputs.noise, utterance, protocol)?;
             let reference = protocol.reference(samples)?;
             let score = |output: &Output| {
                 let scores = clean.score(&reference, &self.metrics, output)?;
@@ -100,7 +100,7 @@ impl Analysis for Settings {
                     noisy_scores,
                 )?,
             ];
-            for algorithm in config.contenders()? {
+            for algorithm in common.contenders()? {
                 let estimate = noisy.estimate(&noisy.inform(algorithm, protocol)?)?;
                 let (method, output) = (Method::Composed(algorithm), clean.output(estimate));
                 signals.push(keep(
@@ -120,12 +120,12 @@ impl Analysis for Settings {
         })
     }
 
-    fn report(&self, config: &Config, saved: &Saved, report: &mut Report) -> Result<()> {
+    fn report(&self, common: &Common, saved: &Saved, report: &mut Report) -> Result<()> {
         let Findings { utterance, signals } = saved.load_json(FILE)?;
         let context = format!(
             "{utterance} in {}. {} {}",
-            config.protocol.noise_phrase(),
-            config.knowledge_sentence(),
+            common.protocol.noise_phrase(),
+            common.knowledge_sentence(),
             self.note
         );
         let context = context.trim_end();
@@ -134,7 +134,7 @@ impl Analysis for Settings {
         let mut sketches = Vec::new();
         for signal in &signals {
             let samples = garchkit_audio::read(saved.path(&signal.file))?.into_mono();
-            sketches.push(SignalSketch::of(&samples, config.protocol.sample_rate_hz));
+            sketches.push(SignalSketch::of(&samples, common.protocol.sample_rate_hz));
         }
         let titles = signals.iter().map(|signal| self.title(signal));
         let figure = Figure::signals(2, titles.zip(&sketches)).lettered();
@@ -170,7 +170,7 @@ impl Settings {
             .iter()
             .zip(&self.metrics)
             .map(|(score, &metric)| {
-                let name = short_name(metric);
+                let name = metric.short_label();
                 let unit = metric
                     .unit()
                     .map(|unit| format!(" {unit}"))

@@ -2,6 +2,7 @@
 //!
 //! Each analysis has a table in the TOML file, and runs if that table is there.
 
+mod common;
 mod decision_weight;
 mod example;
 mod phone_classes;
@@ -14,26 +15,14 @@ use anyhow::Result;
 use garchkit_estimators::{Algorithm, Composition};
 use serde::{Deserialize, Serialize};
 
+use self::common::{Analysis, Common};
 use crate::experiment::Experiment;
 use crate::inputs::Inputs;
-use crate::phrases;
 use crate::protocol::Protocol;
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
-use crate::speech::method::Method;
 use crate::statistics::Bootstrap;
-
-/// One analysis, as its table of settings.
-trait Analysis {
-    /// Refuses settings that cannot work on these inputs.
-    fn validate(&self, config: &Config, inputs: &Inputs, source: &Source) -> Result<()>;
-
-    /// Saves all that [`Analysis::report`] needs.
-    fn compute(&self, config: &Config, inputs: &Inputs, run: &Run) -> Result<()>;
-
-    fn report(&self, config: &Config, saved: &Saved, report: &mut Report) -> Result<()>;
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -86,27 +75,16 @@ impl Config {
         all.into_iter().flatten()
     }
 
-    /// The baseline and the algorithm that is compared with it.
-    fn contenders(&self) -> Result<[Composition; 2]> {
-        let composed = |algorithm| match algorithm {
-            Algorithm::Composed(composition) => Ok(composition),
-            Algorithm::Named(_) => Err(anyhow::anyhow!(
-                "`{algorithm}` takes no oracles; choose a garch or dd algorithm"
-            )),
-        };
-        Ok([composed(self.baseline)?, composed(self.algorithm)?])
-    }
-
-    fn bootstrap(&self) -> Bootstrap {
-        Bootstrap {
-            resamples: self.bootstrap_resamples,
-            seed: self.bootstrap_seed,
+    fn common(&self) -> Common {
+        Common {
+            algorithm: self.algorithm,
+            baseline: self.baseline,
+            bootstrap: Bootstrap {
+                resamples: self.bootstrap_resamples,
+                seed: self.bootstrap_seed,
+            },
+            protocol: self.protocol.clone(),
         }
-    }
-
-    /// What the algorithms were told, for a caption.
-    fn knowledge_sentence(&self) -> String {
-        phrases::knowledge(Method::Composed(Composition::GARCH_LSA).sources(&self.protocol))
     }
 }
 
@@ -127,7 +105,8 @@ impl Experiment for Config {
         } else {
             "algorithm"
         };
-        self.contenders()
+        self.common()
+            .contenders()
             .map_err(|cause| source.invalid(key, cause))?;
         source.check_range(
             "bootstrap_resamples",
@@ -142,40 +121,17 @@ impl Experiment for Config {
             source,
         )?;
         self.analyses()
-            .try_for_each(|analysis| analysis.validate(self, &inputs, source))?;
+            .try_for_each(|analysis| analysis.validate(&self.common(), &inputs, source))?;
         Ok(inputs)
     }
 
     fn compute(&self, inputs: Inputs, run: &Run) -> Result<()> {
         self.analyses()
-            .try_for_each(|analysis| analysis.compute(self, &inputs, run))
+            .try_for_each(|analysis| analysis.compute(&self.common(), &inputs, run))
     }
 
     fn report(&self, saved: &Saved, report: &mut Report) -> Result<()> {
         self.analyses()
-            .try_for_each(|analysis| analysis.report(self, saved, report))
-    }
-}
-
-/// A power ratio in dB, which stays finite for silence.
-fn decibels(power_ratio: f64) -> f64 {
-    10.0 * power_ratio.max(1e-20).log10()
-}
-
-impl Protocol {
-    fn bin_hz(&self, bin: usize) -> f64 {
-        bin as f64 * f64::from(self.sample_rate_hz) / self.frame_samples as f64
-    }
-
-    fn nearest_bin(&self, frequency_hz: f64) -> usize {
-        ((frequency_hz / self.bin_hz(1)).round() as usize).min(self.frame_samples / 2)
-    }
-
-    fn check_frequency(&self, source: &Source, key: &str, frequency_hz: f64) -> Result<()> {
-        source.check_range(
-            key,
-            frequency_hz,
-            0.0..=f64::from(self.sample_rate_hz) / 2.0,
-        )
+            .try_for_each(|analysis| analysis.report(&self.common(), saved, report))
     }
 }

@@ -9,7 +9,8 @@ use garchkit_plot::{Axis, Figure, Panel, Series};
 use serde::{Deserialize, Serialize};
 use statrs::statistics::{Data, Median};
 
-use super::{Analysis, Config, Inputs};
+use super::common::{Analysis, Common};
+use crate::inputs::Inputs;
 use crate::inputs::{Row, sample_phrase};
 use crate::protocol::Clean;
 use crate::report::Report;
@@ -78,19 +79,19 @@ fn log_density(prior: Prior, v: f64) -> f64 {
 }
 
 impl Analysis for Settings {
-    fn validate(&self, _: &Config, _: &Inputs, source: &Source) -> Result<()> {
+    fn validate(&self, _: &Common, _: &Inputs, source: &Source) -> Result<()> {
         source.check_range("priors.limit", self.limit, 0.1..=100.0)?;
         source.check_range("priors.bins", self.bins, 2..=1000)
     }
 
-    fn compute(&self, config: &Config, inputs: &Inputs, run: &Run) -> Result<()> {
+    fn compute(&self, common: &Common, inputs: &Inputs, run: &Run) -> Result<()> {
         let rows = inputs.with_each(run, |_, samples| {
-            self.measure(&Clean::new(samples, &config.protocol)?)
+            self.measure(&Clean::new(samples, &common.protocol)?)
         })?;
         run.save_json(FILE, &rows)
     }
 
-    fn report(&self, config: &Config, saved: &Saved, report: &mut Report) -> Result<()> {
+    fn report(&self, common: &Common, saved: &Saved, report: &mut Report) -> Result<()> {
         let rows: Vec<Row<[Sums; 3]>> = saved.load_json(FILE)?;
         let pooled = [0, 1, 2].map(|scale| self.pool(rows.iter().map(|row| &row.findings[scale])));
         let context = format!(
@@ -98,7 +99,7 @@ impl Analysis for Settings {
              coefficients are divided only by their utterance's RMS. The GARCH model is fitted to \
              each clean utterance under the Gaussian prior, and predicts one frame ahead.",
             pooled[0].count,
-            config.protocol.presence_range_db,
+            common.protocol.presence_range_db,
             sample_phrase(&rows),
         );
         report.section("Priors");

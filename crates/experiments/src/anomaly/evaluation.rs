@@ -2,14 +2,14 @@
 
 use anyhow::{Context, Result};
 use garchkit_anomaly::{Detector, Example, Method, Options, Outcome, Raster, Roc};
-use indicatif::ProgressBar;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use statrs::statistics::{Data, OrderStatistics};
 
-use super::Config;
+use super::config::Config;
+use crate::events::Progress;
 
 /// The settings of `--false-alarms` that are put to the test, in false alarms a megapixel.
 pub const ASKED_RATES: [f64; 3] = [1.0, 3.0, 10.0];
@@ -68,7 +68,7 @@ struct Tally {
 
 impl<R: Raster> Set<'_, R> {
     /// Advances `progress` once for each method and split.
-    pub fn evaluate(&self, config: &Config, progress: &ProgressBar) -> Result<SetResult> {
+    pub fn evaluate(&self, config: &Config, progress: &Progress) -> Result<SetResult> {
         let (mut rows, mut blind_rows) = (Vec::new(), Vec::new());
         for &method in &config.methods {
             let options = config.options(method);
@@ -84,7 +84,7 @@ impl<R: Raster> Set<'_, R> {
                     })?;
                     self.score(&detector, split, config.pad_px, &mut blind)?;
                 }
-                progress.inc(1);
+                progress.advance(1);
             }
             rows.push(taught.into_row(method, true, config));
             blind_rows.extend(

@@ -6,7 +6,7 @@ use garchkit_plot::{Axis, ColorMap, ColorScale, Figure, HeatMap, Panel, Series};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::evaluation::{Row, SetResult};
-use super::simulation::{ClutterCheck, Illustration, Picture};
+use super::saved::{ClutterCheck, Illustration, Picture};
 
 pub fn roc(sets: &[SetResult]) -> Figure {
     let panel = |set: &SetResult, has_examples: bool| {

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use garchkit_imagery::LabelledFolder;
 
+use super::config::Config;
 use super::evaluation::{Set, Split};
-use super::{Config, RESULTS_VERSION, Results};
+use super::saved::{RESULTS_VERSION, Results};
 use crate::results::Run;
 use crate::source::Source;
 

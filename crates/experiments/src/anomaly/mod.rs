@@ -5,23 +5,23 @@ mod evaluation;
 mod figures;
 mod folder;
 mod report;
+mod saved;
 mod simulation;
 
 use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 pub use config::Config;
 
+use self::saved::{RESULTS_VERSION, Results};
 use crate::experiment::Experiment;
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
 
 const RESULTS_FILE: &str = "detection.json";
-const RESULTS_VERSION: u32 = 1;
 
 pub enum Plan {
     Simulation(simulation::Plan),
@@ -35,15 +35,6 @@ impl fmt::Display for Plan {
             Self::Folder(plan) => plan.fmt(formatter),
         }
     }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Results {
-    version: u32,
-    sets: Vec<evaluation::SetResult>,
-    /// For a simulation.
-    illustration: Option<simulation::Illustration>,
-    clutter_checks: Vec<simulation::ClutterCheck>,
 }
 
 impl Experiment for Config {

@@ -4,8 +4,8 @@ use anyhow::Result;
 use garchkit_output::{Cell, Column, Table};
 
 use super::evaluation::{ASKED_RATES, Rate, Row, SetResult};
-use super::simulation::{ClutterCheck, NOMINAL_RATES};
-use super::{Results, figures};
+use super::figures;
+use super::saved::{ClutterCheck, NOMINAL_RATES, Results};
 use crate::report::Report;
 
 pub fn draw(results: &Results, report: &mut Report) -> Result<()> {

@@ -6,72 +6,19 @@ use anyhow::Result;
 use garchkit_anomaly::simulate::{Scene, Scenery, target_shape};
 use garchkit_anomaly::{Method, matched_subspace_statistic};
 use garchkit_garch_model::field::{self, FieldModel, Lag};
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, s};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::config::{Clutter, Simulation};
+use super::config::{Clutter, Config, Simulation};
 use super::evaluation::{Set, Split};
-use super::{Config, RESULTS_VERSION, Results};
+use super::saved::{ClutterCheck, Illustration, NOMINAL_RATES, Picture, RESULTS_VERSION, Results};
 use crate::results::Run;
 use crate::source::Source;
-
-/// The false-alarm probabilities at which the χ² thresholds are tried.
-pub const NOMINAL_RATES: [f64; 2] = [0.01, 0.001];
 
 pub struct Plan {
     settings: Simulation,
     sceneries: Vec<Scenery>,
-}
-
-/// One field of the first clutter, as pictures.
-#[derive(Serialize, Deserialize)]
-pub struct Illustration {
-    pub image: Picture,
-    pub variances: Picture,
-    pub scores: Vec<(Method, Picture)>,
-    /// Left, top, right and bottom, as shares of the side.
-    pub boxes: Vec<[f64; 4]>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Picture {
-    side: usize,
-    values: Vec<f32>,
-}
-
-impl Picture {
-    fn new(square: &Array2<f32>) -> Self {
-        Self {
-            side: square.nrows(),
-            // Two decimals show all that a picture can, in a third of the bytes.
-            values: square
-                .iter()
-                .map(|value| (value * 100.0).round() / 100.0)
-                .collect(),
-        }
-    }
-
-    pub fn view(&self) -> Result<ArrayView2<'_, f32>> {
-        Ok(ArrayView2::from_shape(
-            (self.side, self.side),
-            &self.values,
-        )?)
-    }
-}
-
-/// How one clutter, without its targets, agrees with the theory.
-#[derive(Serialize, Deserialize)]
-pub struct ClutterCheck {
-    pub name: String,
-    /// ω, `a` and `b`: the truth, then the mean of the fits to single fields.
-    pub parameters: [[f64; 3]; 2],
-    /// How often the statistic passes the thresholds for [`NOMINAL_RATES`]: with the true
-    /// conditional variances, then with a constant one.
-    pub exceedances: [[f64; 2]; 2],
-    /// Multiples of the deviation, and the share of `|e|` beyond each: as they are, then over `√h`.
-    pub tails: [Vec<(f64, f64)>; 2],
 }
 
 impl fmt::Display for Plan {

@@ -5,6 +5,7 @@ use garchkit_garch_model::Order;
 use garchkit_garch_model::spectral::{FitSettings, Likelihood};
 use serde::{Deserialize, Serialize};
 
+use crate::phrases;
 use crate::protocol::Protocol;
 
 /// The settings in which a model departs from the protocol's.
@@ -50,13 +51,7 @@ impl Candidate {
             subbands,
             segment_frames,
         } = self.fit_settings(protocol);
-        let density = match likelihood {
-            Likelihood::Gaussian => "Gaussian",
-            Likelihood::Gamma => "Gamma",
-            Likelihood::Laplacian => "Laplacian",
-            Likelihood::StudentT => "Student-t",
-        };
-        let mut parts = vec![density.to_owned()];
+        let mut parts = vec![phrases::density(likelihood).to_owned()];
         if order != Order::default() {
             parts.push(format!(
                 "{}μ {}δ",

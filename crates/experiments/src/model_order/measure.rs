@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
-use garchkit_audio::{Noise, Utterance};
-use garchkit_estimators::{Composition, ParameterSource};
+use garchkit_audio::Utterance;
+use garchkit_estimators::Composition;
 use garchkit_garch_model::spectral::{self, Fit, FitSettings, Score};
 use garchkit_metrics::Metric;
 use garchkit_stft::Complex32;
@@ -12,9 +12,9 @@ use ndarray::{Array2, Axis, Zip, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Config;
+use super::config::Config;
 use crate::inputs::Inputs;
-use crate::protocol::{Clean, Noisy};
+use crate::protocol::{Clean, NoiseSource, Noisy};
 use crate::results::Run;
 
 /// Every fourth frame is held out, in four turns.
@@ -49,12 +49,13 @@ struct Speech {
     presence: Array2<bool>,
 }
 
+fn peak_power(clean: &Clean) -> f32 {
+    clean.spectrum.fold(0.0, |peak, x| x.norm_sqr().max(peak))
+}
+
 impl Speech {
     fn new(clean: &Clean) -> Self {
-        let peak = clean
-            .spectrum
-            .fold(0.0, |peak: f32, x| peak.max(x.norm_sqr()))
-            .sqrt();
+        let peak = peak_power(clean).sqrt();
         let mut presence = clean.presence.clone();
         // The likelihood is conditional on the first frame, even where another utterance precedes it.
         presence.row_mut(0).fill(false);
@@ -168,7 +169,7 @@ impl Training {
 /// The findings for each model.
 pub fn utterance(
     config: &Config,
-    noise: &Noise,
+    noise: &NoiseSource,
     training: &Training,
     utterance: &Utterance,
     samples: &[f32],
@@ -177,10 +178,10 @@ pub fn utterance(
     let protocol = &config.protocol;
     let clean = Clean::new(samples, protocol)?;
     let speech = Speech::new(&clean);
-    let noisy = clean.mix(noise, &utterance.id, protocol)?;
+    let noisy = clean.mix(noise, utterance, protocol)?;
     let reference = protocol.reference(samples)?;
-    let enhancement_scores = |settings: &FitSettings| -> Result<Vec<Option<f64>>> {
-        let Some(estimate) = enhance(config, &noisy, settings)? else {
+    let enhancement_scores = |settings: &FitSettings, fit: Fit| -> Result<Vec<Option<f64>>> {
+        let Some(estimate) = enhance(config, &noisy, settings, fit)? else {
             return Ok(Vec::new());
         };
         let scores = clean.score(&reference, &metrics(), &clean.output(estimate))?;
@@ -209,7 +210,7 @@ pub fn utterance(
                 .map(|fit| speech.score(fit))
                 .transpose()?
                 .map(per_coefficient),
-            enhancement: enhancement_scores(&settings)?,
+            enhancement: enhancement_scores(&settings, fit)?,
         })
     };
     config
@@ -220,11 +221,12 @@ pub fn utterance(
         .collect()
 }
 
-/// The MMSE estimate under the model's own prior; none for Student's t, which has no estimator.
+/// The MMSE estimate under the model's own prior, if a gain has that prior, from a fit to its [`Speech`].
 fn enhance(
     config: &Config,
     noisy: &Noisy,
     settings: &FitSettings,
+    mut fit: Fit,
 ) -> Result<Option<Array2<Complex32>>> {
     // The first gain of each prior is its MMSE estimator.
     let suits = |it: &Composition| {
@@ -234,12 +236,11 @@ fn enhance(
     let Some(algorithm) = Composition::all().find(suits) else {
         return Ok(None);
     };
-    let fit = spectral::fit(
-        noisy.clean.spectrum.view(),
-        noisy.clean.presence.view(),
-        settings,
-    )?;
-    let mut informed = noisy.inform(algorithm, &config.protocol)?;
-    informed.knowledge.parameters = ParameterSource::Fitted(&fit.regions);
-    noisy.estimate(&informed).map(Some)
+    let peak_power = f64::from(peak_power(noisy.clean));
+    for region in &mut fit.regions {
+        region.parameters.lambda_min *= peak_power;
+    }
+    noisy
+        .estimate(&noisy.inform_of_fit(algorithm, &config.protocol, &fit))
+        .map(Some)
 }

@@ -1,6 +1,7 @@
 //! The `model-order` kind of experiment: the paper's model against its own proposed extensions.
 
 mod candidate;
+mod config;
 mod measure;
 mod view;
 
@@ -8,14 +9,12 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use garchkit_garch_model::spectral::FitSettings;
-use serde::{Deserialize, Serialize};
 
-use self::candidate::Candidate;
+pub use self::config::Config;
 use self::measure::{Findings, Training};
 use crate::experiment::Experiment;
 use crate::inputs::{Inputs, Row};
-use crate::protocol::{Protocol, check_list};
+use crate::protocol::{Fixable, Protocol, check_list};
 use crate::report::Report;
 use crate::results::{Run, Saved};
 use crate::source::Source;
@@ -23,39 +22,6 @@ use crate::statistics::Bootstrap;
 
 /// Holds a `Row<Vec<Findings>>` for each utterance, with findings in the order of the models.
 const FINDINGS_FILE: &str = "findings.json";
-
-#[derive(Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {
-    corpus: Option<PathBuf>,
-    training_utterances: usize,
-    bootstrap_resamples: usize,
-    bootstrap_seed: u64,
-    protocol: Protocol,
-    models: Vec<Candidate>,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            corpus: None,
-            training_utterances: 32,
-            bootstrap_resamples: 2000,
-            bootstrap_seed: 0,
-            protocol: Protocol::default(),
-            models: Vec::new(),
-        }
-    }
-}
-
-impl Config {
-    fn fit_settings(&self) -> Vec<FitSettings> {
-        self.models
-            .iter()
-            .map(|model| model.fit_settings(&self.protocol))
-            .collect()
-    }
-}
 
 pub struct Plan {
     inputs: Inputs,
@@ -82,6 +48,18 @@ impl Experiment for Config {
 
     fn plan(&self, source: &Source) -> Result<Plan> {
         self.protocol.validate(source)?;
+        let Protocol {
+            lambda_min_db,
+            mu,
+            delta,
+            degrees_of_freedom,
+            ..
+        } = self.protocol;
+        if [lambda_min_db, mu, delta, degrees_of_freedom] != [Fixable::FITTED; 4] {
+            let cause = "a comparison of models fits every parameter; leave `lambda_min_db`, `mu`, `delta` and \
+                         `degrees_of_freedom` out";
+            return Err(source.invalid("protocol", cause));
+        }
         source.check_range("training_utterances", self.training_utterances, 1..=1000)?;
         source.check_range(
             "bootstrap_resamples",

@@ -4,7 +4,7 @@ use anyhow::Result;
 use garchkit_output::{Cell, Column, Table};
 use garchkit_plot::{Axis, Figure, Panel, Series, Width};
 
-use super::Config;
+use super::config::Config;
 use super::measure::{FRAME_FOLDS, Findings, metrics};
 use crate::inputs::{Row, sample_phrase, speaker_numbers};
 use crate::phrases;

@@ -76,3 +76,22 @@ impl<'de, P: Listed> Deserialize<'de> for Choice<P> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Captions and `scores.csv` give a part by its id alone.
+    #[test]
+    fn an_id_says_whether_its_part_is_an_oracle() {
+        let noises = noise::ALL
+            .iter()
+            .map(|part| (part.about.id, part.is_oracle));
+        let presences = presence::ALL
+            .iter()
+            .map(|part| (part.about.id, part.is_oracle));
+        for (id, is_oracle) in noises.chain(presences) {
+            assert_eq!(id.contains("oracle"), is_oracle, "{id}");
+        }
+    }
+}

@@ -6,7 +6,8 @@ use garchkit_metrics::{Alignment, Error, Metric, Reference, ReferenceSpectrum};
 use garchkit_stft::Complex32;
 use ndarray::Array2;
 
-use super::{Clean, Noisy, Protocol};
+use super::settings::Protocol;
+use super::signals::{Clean, Noisy};
 
 /// Refuses metrics that this build cannot compute.
 pub fn check_available(metrics: &[Metric]) -> Result<(), String> {
@@ -87,10 +88,10 @@ impl Clean<'_> {
                 return Some(comparison.score(metric));
             }
             let coefficients = output.coefficients.as_ref()?.view();
-            Some(self.reference_spectrum().and_then(|clean| match metric {
-                Metric::LsdActive => clean.lsd_active(coefficients),
-                _ => clean.lsd(coefficients),
-            }))
+            match self.reference_spectrum() {
+                Ok(clean) => metric.of_coefficients(clean, coefficients),
+                Err(cause) => Some(Err(cause)),
+            }
         };
         Ok(metrics.iter().map(measure).collect())
     }

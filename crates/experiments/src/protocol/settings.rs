@@ -3,17 +3,19 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use garchkit_estimators::Settings;
 use garchkit_estimators::parts::{NoisePart, PresencePart, noise, presence};
+use garchkit_estimators::{Setting, Settings};
 use garchkit_garch_model::Order;
-use garchkit_garch_model::spectral::{FitSettings, Likelihood};
+use garchkit_garch_model::spectral::{FitSettings, Fixed, Likelihood};
+use garchkit_metrics::Setting as MetricSetting;
 use garchkit_stft::{Framing, Window};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::choice::Choice;
+use super::noise::NoiseName;
 use super::sweep::Sweep;
-use super::values::{Alpha, FitLikelihood, NoiseName, ParameterOrigin};
+use super::values::{Alpha, FitLikelihood, FitScope, Fixable, ParameterOrigin};
 use crate::source::Source;
 
 /// At most 64 frames cover a sample, since the spectrogram grows with their number.
@@ -36,18 +38,40 @@ pub enum Stage {
     Estimator,
 }
 
+/// What reads a setting, from which follows whose scores it can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It shapes the signal that every algorithm hears.
+    Input,
+    /// The metrics that list it.
+    Metric(MetricSetting),
+    /// The protocol's STFT.
+    Framing,
+    /// The fit of the model.
+    Fit,
+    /// The parts that list it.
+    Part(Setting),
+    /// It is the presence estimator of the algorithms that name none.
+    PresenceChoice,
+    /// It is the noise estimator of the algorithms that name none.
+    NoiseChoice,
+    /// It says where the model's parameters come from.
+    ParameterChoice,
+}
+
 /// A setting and the values that it takes.
 #[derive(Clone, Debug)]
 pub struct Axis {
     pub key: &'static str,
     pub label: &'static str,
     pub stage: Stage,
+    pub role: Role,
     pub values: Vec<Value>,
 }
 
-/// Declares [`Protocol`] and [`Sweeps`] from lines of `key: type = default, "label";`.
+/// Declares [`Protocol`] and [`Sweeps`] from lines of `key: type = default, "label", role;`.
 macro_rules! settings {
-    ($($stage:ident { $($key:ident: $type:ty = $default:expr, $label:literal;)* })*) => {
+    ($($stage:ident { $($key:ident: $type:ty = $default:expr, $label:literal, $role:expr;)* })*) => {
         /// One value of every setting. The default is the paper's protocol at 5 dB.
         #[derive(Clone, Debug, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
@@ -82,6 +106,7 @@ macro_rules! settings {
                     key: stringify!($key),
                     label: $label,
                     stage: Stage::$stage,
+                    role: $role,
                     values: self.$key.values().iter().map(|value| json!(value)).collect(),
                 },)*)*]
             }
@@ -101,41 +126,54 @@ fn measures() -> garchkit_metrics::Settings {
 
 settings! {
     Signal {
-        sample_rate_hz: u32 = 16_000, "Sample rate (Hz)";
-        segsnr_frame_ms: f64 = measures().segsnr_frame_ms, "SegSNR frame (ms)";
-        segsnr_min_db: f64 = measures().segsnr_min_db, "SegSNR floor (dB)";
-        segsnr_max_db: f64 = measures().segsnr_max_db, "SegSNR ceiling (dB)";
-        segsnr_active_range_db: f64 = measures().segsnr_active_range_db, "SegSNR range (dB)";
-        lsd_range_db: f64 = measures().lsd_range_db, "LSD range (dB)";
-        lsd_active_range_db: f64 = measures().lsd_active_range_db, "Active LSD range (dB)";
+        sample_rate_hz: u32 = 16_000, "Sample rate (Hz)", Role::Input;
+        segsnr_frame_ms: f64 = measures().segsnr_frame_ms, "SegSNR frame (ms)",
+            Role::Metric(MetricSetting::SegSnrFrame);
+        segsnr_min_db: f64 = measures().segsnr_min_db, "SegSNR floor (dB)",
+            Role::Metric(MetricSetting::SegSnrMin);
+        segsnr_max_db: f64 = measures().segsnr_max_db, "SegSNR ceiling (dB)",
+            Role::Metric(MetricSetting::SegSnrMax);
+        segsnr_active_range_db: f64 = measures().segsnr_active_range_db, "SegSNR range (dB)",
+            Role::Metric(MetricSetting::SegSnrActiveRange);
+        lsd_range_db: f64 = measures().lsd_range_db, "LSD range (dB)",
+            Role::Metric(MetricSetting::LsdRange);
+        lsd_active_range_db: f64 = measures().lsd_active_range_db, "Active LSD range (dB)",
+            Role::Metric(MetricSetting::LsdActiveRange);
     }
     Analysis {
-        window: Window = Window::Hamming, "Window";
-        frame_samples: usize = 512, "Frame length (samples)";
-        overlap: f64 = 0.5, "Overlap";
+        window: Window = Window::Hamming, "Window", Role::Framing;
+        frame_samples: usize = 512, "Frame length (samples)", Role::Framing;
+        overlap: f64 = 0.5, "Overlap", Role::Framing;
     }
     Presence {
-        presence_range_db: f64 = 50.0, "Presence range (dB)";
+        presence_range_db: f64 = 50.0, "Presence range (dB)", Role::Part(Setting::PresenceRange);
     }
     Fit {
-        innovation_lags: usize = 1, "Innovation lags";
-        variance_lags: usize = 1, "Variance lags";
-        subbands: usize = 1, "Subbands";
-        segment_ms: f64 = 0.0, "Segment (ms)";
-        fit_likelihood: FitLikelihood = FitLikelihood::Prior, "Likelihood";
+        innovation_lags: usize = 1, "Innovation lags", Role::Fit;
+        variance_lags: usize = 1, "Variance lags", Role::Fit;
+        subbands: usize = 1, "Subbands", Role::Fit;
+        segment_ms: f64 = 0.0, "Segment (ms)", Role::Fit;
+        fit_likelihood: FitLikelihood = FitLikelihood::Prior, "Likelihood", Role::Fit;
+        fit_scope: FitScope = FitScope::Utterance, "Fit for each", Role::Fit;
+        lambda_min_db: Fixable = Fixable::FITTED, "λmin/peak (dB)", Role::Fit;
+        mu: Fixable = Fixable::FITTED, "μ", Role::Fit;
+        delta: Fixable = Fixable::FITTED, "δ", Role::Fit;
+        degrees_of_freedom: Fixable = Fixable::FITTED, "ν", Role::Part(Setting::DegreesOfFreedom);
     }
     Mixture {
-        noise: NoiseName = NoiseName::White, "Noise";
-        seed: u64 = 0, "Seed";
-        snr_db: f64 = 5.0, "Input SNR (dB)";
+        noise: NoiseName = NoiseName::White, "Noise", Role::Input;
+        seed: u64 = 0, "Seed", Role::Input;
+        snr_db: f64 = 5.0, "Input SNR (dB)", Role::Input;
     }
     Estimator {
-        presence: Choice<PresencePart> = Choice::of(&presence::oracle::PART), "Presence";
-        noise_variance: Choice<NoisePart> = Choice::of(&noise::oracle::PART), "Noise variance";
-        parameters: ParameterOrigin = ParameterOrigin::Oracle, "Parameters";
-        alpha: Alpha = Alpha::PerFrame(0.98), "α";
-        xi_min_db: f64 = -15.0, "ξmin (dB)";
-        gain_min_db: f64 = -20.0, "Gmin (dB)";
+        presence: Choice<PresencePart> = Choice::of(&presence::oracle::PART), "Presence",
+            Role::PresenceChoice;
+        noise_variance: Choice<NoisePart> = Choice::of(&noise::oracle::PART), "Noise variance",
+            Role::NoiseChoice;
+        parameters: ParameterOrigin = ParameterOrigin::Oracle, "Parameters", Role::ParameterChoice;
+        alpha: Alpha = Alpha::PerFrame(0.98), "α", Role::Part(Setting::Alpha);
+        xi_min_db: f64 = -15.0, "ξmin (dB)", Role::Part(Setting::XiMin);
+        gain_min_db: f64 = -20.0, "Gmin (dB)", Role::Part(Setting::GainFloor);
     }
 }
 
@@ -189,9 +227,47 @@ impl Protocol {
             0..=Order::MAX_LAGS,
         )?;
         within(source, "segment_ms", self.segment_ms, 0.0..=3_600_000.0)?;
+        self.validate_fit(source)?;
         within(source, "snr_db", self.snr_db, -60.0..=100.0)?;
         within(source, "xi_min_db", self.xi_min_db, -100.0..=40.0)?;
         within(source, "gain_min_db", self.gain_min_db, -120.0..=0.0)
+    }
+
+    fn validate_fit(&self, source: &Source) -> anyhow::Result<()> {
+        if self.fit_scope == FitScope::Speaker && self.segment_ms > 0.0 {
+            let cause = "time segments belong to one utterance; a fit for each speaker needs `segment_ms = 0`";
+            return Err(invalid(source, "fit_scope", cause));
+        }
+        within(
+            source,
+            "lambda_min_db",
+            self.lambda_min_db.0.unwrap_or(0.0),
+            -150.0..=0.0,
+        )?;
+        // Adding one value at a time finds the key that is at fault.
+        let all = self.fixed(1.0);
+        for (key, fixed) in [
+            (
+                "mu",
+                Fixed {
+                    mu: all.mu,
+                    ..Fixed::default()
+                },
+            ),
+            (
+                "delta",
+                Fixed {
+                    degrees_of_freedom: None,
+                    ..all
+                },
+            ),
+            ("degrees_of_freedom", all),
+        ] {
+            fixed
+                .validate(self.order())
+                .map_err(|cause| invalid(source, key, cause))?;
+        }
+        Ok(())
     }
 
     pub fn framing(&self) -> Result<Framing, garchkit_stft::FramingError> {
@@ -211,22 +287,39 @@ impl Protocol {
         let segment_frames = (self.segment_ms / self.hop_ms()).round().max(1.0) as usize;
         FitSettings {
             likelihood: self.fit_likelihood.for_prior(prior),
-            order: Order {
-                innovation_lags: self.innovation_lags,
-                variance_lags: self.variance_lags,
-            },
+            order: self.order(),
             subbands: self.subbands,
             segment_frames: (self.segment_ms > 0.0).then_some(segment_frames),
         }
     }
 
-    pub fn estimator_settings(&self) -> Settings {
+    fn order(&self) -> Order {
+        Order {
+            innovation_lags: self.innovation_lags,
+            variance_lags: self.variance_lags,
+        }
+    }
+
+    /// What a fit may not change, in speech whose largest |X|² is `peak_power`.
+    pub fn fixed(&self, peak_power: f64) -> Fixed {
+        Fixed {
+            lambda_min: (self.lambda_min_db.0).map(|db| peak_power * 10_f64.powf(db / 10.0)),
+            mu: self.mu.0,
+            delta: self.delta.0,
+            degrees_of_freedom: self.degrees_of_freedom.0,
+        }
+    }
+
+    /// Student's ν is the protocol's, or else the fitted one, or else the default.
+    pub fn estimator_settings(&self, fitted_degrees_of_freedom: Option<f64>) -> Settings {
+        let degrees_of_freedom = self.degrees_of_freedom.0.or(fitted_degrees_of_freedom);
         Settings {
             alpha: self.alpha.per_frame(self.hop_ms()) as f32,
             xi_min_db: self.xi_min_db as f32,
             gain_floor_db: self.gain_min_db as f32,
             presence_range_db: self.presence_range_db as f32,
-            ..Settings::PAPER
+            degrees_of_freedom: degrees_of_freedom
+                .map_or(Settings::PAPER.degrees_of_freedom, |nu| nu as f32),
         }
     }
 

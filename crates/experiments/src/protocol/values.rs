@@ -1,14 +1,8 @@
 //! The values of the settings that are not plain numbers.
 
-use std::path::PathBuf;
-
-use anyhow::Result;
-use garchkit_audio::{Noise, Recordings};
 use garchkit_garch_model::spectral::Likelihood;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::source::Source;
 
 /// How GARCH gets its parameters. Decision-directed estimation has α and ξmin in any case.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,30 +15,38 @@ pub enum ParameterOrigin {
     Stated,
 }
 
-/// The noise that is added to the speech.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The speech that shares one set of fitted parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum NoiseName {
-    White,
-    Pink,
-    /// A recording, or a folder of them.
-    #[serde(untagged)]
-    Path(PathBuf),
+pub enum FitScope {
+    Utterance,
+    /// All of a speaker's utterances, in one likelihood: the paper's section 5.
+    Speaker,
 }
 
-impl NoiseName {
-    pub fn load(&self, source: &Source) -> Result<Noise> {
-        Ok(match self {
-            Self::White => Noise::White,
-            Self::Pink => Noise::Pink,
-            Self::Path(path) => {
-                Noise::Recordings(Recordings::load(source.resolve(path)).map_err(|error| {
-                    let choices =
-                        "the choices are white, pink, and a recording or a folder of them";
-                    source.invalid("protocol.noise", format!("{error}; {choices}"))
-                })?)
-            }
-        })
+/// A parameter of the model: a number, or `"fitted"`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
+pub struct Fixable(pub Option<f64>);
+
+impl Fixable {
+    pub const FITTED: Self = Self(None);
+}
+
+impl TryFrom<Value> for Fixable {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value.as_f64() {
+            None if value != "fitted" => Err("expected a number or \"fitted\""),
+            number => Ok(Self(number)),
+        }
+    }
+}
+
+impl From<Fixable> for Value {
+    fn from(Fixable(number): Fixable) -> Self {
+        number.map_or("fitted".into(), Self::from)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The keys of a speech experiment's TOML file.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -28,10 +29,16 @@ pub struct Config {
     pub algorithms: Vec<Method>,
     pub metrics: Vec<Metric>,
     pub steered_model: Option<PathBuf>,
+    /// By the id of a blind algorithm.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub models: BTreeMap<String, PathBuf>,
     pub protocol: Sweeps,
     pub external: Vec<External>,
     pub audio: Audio,
     pub report: Presentation,
+    /// The calling program's algorithms.
+    #[serde(skip)]
+    pub own: Vec<Method>,
 }
 
 impl Default for Config {
@@ -47,10 +54,12 @@ impl Default for Config {
                 .to_vec(),
             metrics: vec![Metric::SegSnr, Metric::Lsd, Metric::PesqNbRaw],
             steered_model: None,
+            models: BTreeMap::new(),
             protocol: Sweeps::default(),
             external: Vec::new(),
             audio: Audio::default(),
             report: Presentation::default(),
+            own: Vec::new(),
         }
     }
 }
@@ -128,16 +137,30 @@ pub enum Layout {
 }
 
 impl Config {
-    /// The built-in algorithms, then the external ones.
+    /// The built-in algorithms, the calling program's, then the external ones.
     pub fn methods(&self) -> Vec<Method> {
         let external = self.external.iter().cloned().map(Method::External);
-        self.algorithms.iter().cloned().chain(external).collect()
+        self.algorithms
+            .iter()
+            .chain(&self.own)
+            .cloned()
+            .chain(external)
+            .collect()
+    }
+
+    /// The key, the algorithm's id and the path of each model file that is named.
+    pub fn model_files(&self) -> impl Iterator<Item = (String, &str, &PathBuf)> {
+        let steered =
+            (self.steered_model.iter()).map(|path| ("steered_model".to_owned(), "steered", path));
+        steered.chain(
+            (self.models.iter()).map(|(id, path)| (format!("models.{id}"), id.as_str(), path)),
+        )
     }
 
     pub fn validate(&self, source: &Source) -> Result<()> {
         (check_list(&self.metrics).and(check_available(&self.metrics)))
             .map_err(|cause| source.invalid("metrics", cause))?;
-        if !self.algorithms.is_empty() || self.external.is_empty() {
+        if !self.algorithms.is_empty() || self.methods().is_empty() {
             check_list(&self.algorithms).map_err(|cause| source.invalid("algorithms", cause))?;
         }
         for (index, external) in self.external.iter().enumerate() {
@@ -145,14 +168,15 @@ impl Config {
             let is_repeated = self.external[..index]
                 .iter()
                 .any(|e| e.name == external.name);
-            if is_repeated || external.name.parse::<Method>().is_ok() {
+            // Files that compare an outside `wiener` must outlive a built-in one of that name.
+            let is_taken = external.name.parse().is_ok_and(|method| {
+                !matches!(method, Method::Streaming(Algorithm::Named(_)))
+                    || self.algorithms.contains(&method)
+            });
+            if is_repeated || is_taken {
                 let key = format!("external.{index}.name");
                 return Err(source.invalid(&key, "another algorithm has this name"));
             }
-        }
-        let steered = Method::Streaming(Algorithm::STEERED);
-        if self.steered_model.is_some() && !self.algorithms.contains(&steered) {
-            return Err(source.invalid("steered_model", "`steered` is not among the algorithms"));
         }
         self.validate_protocol(source)?;
         self.validate_sweeps(source)?;

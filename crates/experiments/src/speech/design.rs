@@ -31,7 +31,7 @@ impl Design {
             for (index, method) in methods.iter().enumerate() {
                 let ignored = swept
                     .iter()
-                    .filter(|&&axis| !method.uses(&grid.axes()[axis], &protocol));
+                    .filter(|&&axis| !method.uses(grid.axes()[axis].role, &protocol));
                 let condition = ignored.fold(condition, |c, &axis| grid.moved(c, axis, 0));
                 cells.push(Task {
                     condition,

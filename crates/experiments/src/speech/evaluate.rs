@@ -9,9 +9,8 @@ use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 use garchkit_audio::Mixture;
-use garchkit_estimators::{Algorithm, Options, enhance, oracle};
+use garchkit_estimators::{Options, enhance, oracle};
 use garchkit_metrics::Reference;
-use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::config::Config;
@@ -20,16 +19,19 @@ use super::design::Task;
 use super::examples;
 use super::method::Method;
 use super::plan::Plan;
-use super::record::{Outcome, Record};
+use super::record::{FittedRegion, Outcome, Record};
+use super::speakers::SpeakerFits;
+use crate::events::Progress;
 use crate::protocol::{Clean, Noisy, Output, ParameterOrigin, Protocol, Stage};
 
 /// Scores the utterance at `index` in the corpus, and writes its kept signals in `audio_folder`.
 pub fn evaluate(
     config: &Config,
     plan: &Plan,
+    speaker_fits: &SpeakerFits,
     index: usize,
     audio_folder: &Path,
-    progress: &ProgressBar,
+    progress: &Progress,
 ) -> Record {
     let item = &plan.corpus.items[index];
     let mut kept_tasks = BTreeSet::new();
@@ -48,6 +50,7 @@ pub fn evaluate(
     let job = Job {
         config,
         plan,
+        speaker_fits,
         index,
         item,
         audio_folder,
@@ -59,10 +62,11 @@ pub fn evaluate(
         job.with_signal(tasks)
     });
     let mut record = job.record.into_inner().expect("no holder panics");
+    record.fitted.sort_by_key(|region| region.condition);
     match outcomes {
         Ok(outcomes) => record.outcomes = outcomes,
         Err(error) => {
-            progress.inc(plan.design.tasks.len() as u64);
+            progress.advance(plan.design.tasks.len());
             record.failure = Some(format!("{error:#}"));
         }
     }
@@ -72,11 +76,12 @@ pub fn evaluate(
 struct Job<'a> {
     config: &'a Config,
     plan: &'a Plan,
+    speaker_fits: &'a SpeakerFits<'a>,
     index: usize,
     item: &'a Item,
     audio_folder: &'a Path,
     kept_tasks: BTreeSet<usize>,
-    progress: &'a ProgressBar,
+    progress: &'a Progress,
     record: Mutex<Record>,
 }
 
@@ -174,13 +179,15 @@ impl Job<'_> {
         reference: &Reference,
     ) -> Result<Vec<Outcome>> {
         let protocol = self.protocol(tasks[0]);
-        let clean = Clean::new(samples, &protocol)?;
+        let mut clean = Clean::new(samples, &protocol)?;
+        self.speaker_fits
+            .hand_to(&mut clean, &self.item.clean.speaker, tasks[0].condition);
         let outcomes = self.by_stage(Stage::Mixture, tasks, |tasks| {
             let noisy = match recorded {
                 Some(mixture) => clean.pair(mixture.clone()),
                 None => {
                     let noise = self.plan.noise(tasks[0].condition);
-                    clean.mix(noise, &self.item.clean.id, &self.protocol(tasks[0]))?
+                    clean.mix(noise, &self.item.clean, &self.protocol(tasks[0]))?
                 }
             };
             Ok(tasks
@@ -188,13 +195,16 @@ impl Job<'_> {
                 .map(|&task| self.outcome(task, &noisy, reference))
                 .collect())
         })?;
-        if !clean.fits_converged() {
-            self.note(|record| {
+        self.note(|record| {
+            for fitted in clean.fits() {
                 record
-                    .warnings
-                    .extend(["a fit did not converge".to_owned()])
-            });
-        }
+                    .fitted
+                    .extend(FittedRegion::all_of(fitted, tasks[0].condition));
+                if !fitted.fit.converged() {
+                    record.warnings.insert("a fit did not converge".to_owned());
+                }
+            }
+        });
         Ok(outcomes)
     }
 
@@ -217,7 +227,7 @@ impl Job<'_> {
             }
             self.score(noisy.clean, reference, &output)
         });
-        self.progress.inc(1);
+        self.progress.advance(1);
         outcome.unwrap_or_else(|error| Outcome::Failed(format!("{error:#}")))
     }
 
@@ -238,17 +248,14 @@ impl Job<'_> {
                 protocol,
                 ParameterOrigin::Oracle,
             )?)?),
+            Method::Recorded(ref own) => bail!("this program does not have `{}`", own.id),
             Method::OracleMask => clean.output(oracle::mask(
                 noisy.spectrum.view(),
                 clean.presence.view(),
                 protocol.gain_min_db as f32,
             )),
             Method::Streaming(algorithm) => {
-                let model = self
-                    .plan
-                    .steered_model
-                    .clone()
-                    .filter(|_| algorithm == Algorithm::STEERED);
+                let model = self.plan.models.get(&method.id()).cloned();
                 let options = Options {
                     algorithm,
                     model,

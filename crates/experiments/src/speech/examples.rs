@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::config::Config;
 use super::design::Design;
+use super::level::peak;
 use super::record::Record;
 use crate::report::Report;
 use crate::results::{Run, Saved, path_in_created_folder};
@@ -54,12 +55,6 @@ pub fn file_name(design: &Design, utterance: usize, task: Option<usize>) -> Stri
         format!("{}-{id:.60}", task + 1)
     });
     format!("audio/{}/{stem}.wav", utterance + 1)
-}
-
-pub fn peak(samples: &[f32]) -> f32 {
-    samples
-        .iter()
-        .fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()))
 }
 
 /// Writes a signal at the gain that all of its utterance's signals share, or less if it would clip.

@@ -11,7 +11,7 @@ use garchkit_metrics::Reference;
 use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
-use super::examples::peak;
+use super::level::peak;
 use crate::source::Source;
 
 const INPUT: &str = "{input}";

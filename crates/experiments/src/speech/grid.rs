@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::protocol::{Axis, Stage, Sweeps, check_list};
+use crate::protocol::{Axis, NoiseName, Stage, Sweeps, check_list};
+use crate::rows::Field;
 
 /// Conditions are numbered with the last axis changing fastest, so those that agree up to a
 /// [`Stage`] are consecutive.
@@ -65,6 +66,18 @@ impl Grid {
         &self.axes[axis].values[self.position(condition, axis)]
     }
 
+    /// One of an axis's values, in the type that holds them all.
+    pub fn field(&self, axis: usize, position: usize) -> Field<'static> {
+        let values = &self.axes[axis].values;
+        if values.iter().all(Value::is_u64) {
+            Field::Integer(values[position].as_u64())
+        } else if values.iter().all(Value::is_number) {
+            Field::Number(values[position].as_f64())
+        } else {
+            Field::of_text(text(&values[position]))
+        }
+    }
+
     /// # Panics
     /// If no setting has this key.
     pub fn setting(&self, condition: usize, key: &str) -> &Value {
@@ -82,7 +95,9 @@ impl Grid {
         let mut axes = self.axes.clone();
         let noises = &mut axes[self.find("noise").expect("a setting")].values;
         let shorten = |noise: &Value| match Path::new(&text(noise)).file_name() {
-            Some(name) if name != "white" && name != "pink" => name.to_string_lossy().into(),
+            Some(name) if NoiseName::is_path(&name.to_string_lossy()) => {
+                name.to_string_lossy().into()
+            }
             _ => noise.clone(),
         };
         let names: Vec<Value> = noises.iter().map(shorten).collect();

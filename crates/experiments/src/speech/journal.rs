@@ -24,20 +24,20 @@ use crate::publish::{WORK_FOLDER, claim};
 const JOURNAL_FILE: &str = "journal.jsonl";
 const MAX_SHARDS: usize = 100_000;
 
-/// Part `number` of `count`, from 1. It takes every `count`-th utterance.
+/// Part I of N of a corpus, counted from 1: every N-th utterance. It parses from `I/N`, and prints so.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
-    pub number: usize,
-    pub count: usize,
+    pub(crate) number: usize,
+    pub(crate) count: usize,
 }
 
 impl Shard {
-    pub const WHOLE: Self = Self {
+    pub(crate) const WHOLE: Self = Self {
         number: 1,
         count: 1,
     };
 
-    pub fn utterances(self, utterance_count: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn utterances(self, utterance_count: usize) -> impl Iterator<Item = usize> {
         (self.number - 1..utterance_count).step_by(self.count)
     }
 
@@ -46,7 +46,7 @@ impl Shard {
     }
 
     /// Where its journal and audio lie.
-    pub fn folder(self, out: &Path) -> PathBuf {
+    pub(crate) fn folder(self, out: &Path) -> PathBuf {
         out.join(WORK_FOLDER).join(self.name())
     }
 }
@@ -99,6 +99,7 @@ impl Head {
                 manifest.format_version,
                 manifest.program_version.clone(),
                 config,
+                (manifest.own_algorithms.iter().map(|own| own.id.clone())).collect::<Vec<_>>(),
             )
         };
         self.utterance_count == other.utterance_count

@@ -3,13 +3,15 @@
 use std::str::FromStr;
 
 use garchkit_estimators::{Algorithm, Composition, ParameterSource, Setting};
+use garchkit_garch_model::spectral::Likelihood;
 use garchkit_metrics::Metric;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::external::External;
 use super::grid::text;
-use crate::protocol::{Axis, Choice, ParameterOrigin, Protocol, Stage};
+use crate::own::OwnAlgorithm;
+use crate::protocol::{Choice, ParameterOrigin, Protocol, Role};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -18,6 +20,8 @@ pub enum Method {
     Noisy,
     /// An algorithm made of parts, told what the protocol says.
     Composed(Composition),
+    /// Such an algorithm of another program, of which only the names and the scores are at hand.
+    Recorded(OwnAlgorithm),
     /// A control: decision-directed estimation with GARCH's fitted λmin as its floor.
     FittedFloor(Composition),
     /// A control: the presence oracle with no estimator.
@@ -33,6 +37,7 @@ impl Method {
         match self {
             Self::Noisy => "noisy".to_owned(),
             Self::Composed(algorithm) => algorithm.to_string(),
+            Self::Recorded(own) => own.id.clone(),
             Self::FittedFloor(algorithm) => format!("{algorithm}-fitted-floor"),
             Self::OracleMask => "oracle-mask".to_owned(),
             Self::Streaming(Algorithm::Composed(algorithm)) => format!("blind-{algorithm}"),
@@ -50,6 +55,7 @@ impl Method {
         match self {
             Self::Noisy => (None, "Noisy".to_owned()),
             Self::Composed(algorithm) => of_parts(*algorithm, ""),
+            Self::Recorded(own) => (Some(own.family.clone()), own.variant.clone()),
             Self::FittedFloor(algorithm) => of_parts(*algorithm, " (fitted floor)"),
             Self::OracleMask => (None, "Oracle mask".to_owned()),
             Self::Streaming(Algorithm::Composed(algorithm)) => of_parts(*algorithm, " (blind)"),
@@ -68,7 +74,10 @@ impl Method {
 
     /// Whether the protocol's settings say what it is told.
     pub fn follows_protocol(&self) -> bool {
-        matches!(self, Self::Composed(_) | Self::FittedFloor(_))
+        matches!(
+            self,
+            Self::Composed(_) | Self::Recorded(_) | Self::FittedFloor(_)
+        )
     }
 
     /// Whether it sees the noisy waveform and nothing else.
@@ -80,37 +89,69 @@ impl Method {
         !(metric.needs_coefficients() && self.takes_waveform())
     }
 
-    /// Whether a setting can change its output under a protocol.
-    pub fn uses(&self, axis: &Axis, protocol: &Protocol) -> bool {
-        let algorithm = match (self, axis.stage) {
-            (_, Stage::Signal | Stage::Mixture) => return true,
-            (Self::Streaming(_) | Self::External(_), _) => return false,
-            (_, Stage::Analysis) => return true,
-            (Self::Noisy, _) => return false,
-            (Self::OracleMask, _) => {
-                return matches!(axis.key, "presence_range_db" | "gain_min_db");
+    /// Its parts, if the protocol runs it from those.
+    pub fn composition(&self) -> Option<Composition> {
+        match *self {
+            Self::Composed(algorithm) | Self::FittedFloor(algorithm) => Some(algorithm),
+            Self::Noisy
+            | Self::Recorded(_)
+            | Self::OracleMask
+            | Self::Streaming(_)
+            | Self::External(_) => None,
+        }
+    }
+
+    /// The density under which a protocol fits the model for it, if it does.
+    pub fn fitted_under(&self, protocol: &Protocol) -> Option<Likelihood> {
+        let algorithm = self.composition()?;
+        let is_fitted = matches!(self, Self::FittedFloor(_))
+            || protocol.parameters_of(algorithm) == ParameterOrigin::Oracle;
+        is_fitted.then(|| protocol.fit_likelihood.for_prior(algorithm.gain.likelihood))
+    }
+
+    /// Whether a setting with this role can change its scores under a protocol.
+    pub fn uses(&self, role: Role, protocol: &Protocol) -> bool {
+        let is_scored_by = matches!(role, Role::Input | Role::Metric(_));
+        let is_framed_by = is_scored_by || role == Role::Framing;
+        match *self {
+            Self::Streaming(_) | Self::External(_) => is_scored_by,
+            Self::Noisy => is_framed_by,
+            Self::OracleMask => {
+                is_framed_by
+                    || matches!(
+                        role,
+                        Role::Part(Setting::PresenceRange | Setting::GainFloor)
+                    )
             }
-            (Self::Composed(algorithm) | Self::FittedFloor(algorithm), _) => *algorithm,
+            // Without its parts, no caption may say that it ignores a setting.
+            Self::Recorded(_) => true,
+            Self::Composed(algorithm) | Self::FittedFloor(algorithm) => {
+                self.parts_use(algorithm, role, protocol)
+            }
+        }
+    }
+
+    fn parts_use(&self, algorithm: Composition, role: Role, protocol: &Protocol) -> bool {
+        let likelihood = self.fitted_under(protocol);
+        let source = match (likelihood, protocol.parameters_of(algorithm)) {
+            (Some(_), _) => ParameterSource::Fitted(&[]),
+            (None, ParameterOrigin::Blind) => ParameterSource::Blind,
+            (None, ParameterOrigin::Oracle | ParameterOrigin::Stated) => ParameterSource::Stated,
         };
-        let has_fitted_floor = matches!(self, Self::FittedFloor(_));
-        let origin = protocol.parameters_of(algorithm);
-        let is_fitted = has_fitted_floor || origin == ParameterOrigin::Oracle;
-        let source = match origin {
-            _ if is_fitted => ParameterSource::Fitted(&[]),
-            ParameterOrigin::Blind => ParameterSource::Blind,
-            _ => ParameterSource::Stated,
+        let is_read_by_fit = |setting| match setting {
+            Setting::PresenceRange => likelihood.is_some(),
+            Setting::DegreesOfFreedom => likelihood == Some(Likelihood::StudentT),
+            Setting::Alpha | Setting::XiMin | Setting::GainFloor => false,
         };
-        let uses = |setting| protocol.complete(algorithm).uses(setting, source);
-        match (axis.stage, axis.key) {
-            (Stage::Presence, _) => is_fitted || uses(Setting::PresenceRange),
-            (Stage::Fit, _) => is_fitted,
-            (_, "gain_min_db") => uses(Setting::GainFloor),
-            (_, "alpha") => uses(Setting::Alpha),
-            (_, "xi_min_db") => uses(Setting::XiMin),
-            (_, "presence") => algorithm.presence.is_none(),
-            (_, "noise_variance") => algorithm.noise.is_none(),
-            (_, "parameters") => !has_fitted_floor,
-            _ => true,
+        match role {
+            Role::Input | Role::Metric(_) | Role::Framing => true,
+            Role::Fit => likelihood.is_some(),
+            Role::Part(setting) => {
+                is_read_by_fit(setting) || protocol.complete(algorithm).uses(setting, source)
+            }
+            Role::PresenceChoice => algorithm.presence.is_none(),
+            Role::NoiseChoice => algorithm.noise.is_none(),
+            Role::ParameterChoice => !matches!(self, Self::FittedFloor(_)),
         }
     }
 
@@ -130,6 +171,7 @@ impl Method {
             Self::Noisy => ["none"; 3].map(String::from),
             Self::Composed(algorithm) => told(*algorithm, protocol.parameters_of(*algorithm)),
             Self::FittedFloor(algorithm) => told(*algorithm, ParameterOrigin::Oracle),
+            Self::Recorded(_) => ["unknown"; 3].map(String::from),
             Self::OracleMask => ["oracle", "none", "none"].map(String::from),
             Self::Streaming(_) | Self::External(_) => ["blind"; 3].map(String::from),
         }

@@ -8,7 +8,7 @@ use super::grid::Grid;
 use crate::protocol::Sweeps;
 
 /// The settings that the sources state, or that stand for their use of the clean signal.
-const FIXED_SETTINGS: [&str; 15] = [
+const FIXED_SETTINGS: [&str; 18] = [
     "sample_rate_hz",
     "window",
     "frame_samples",
@@ -18,6 +18,9 @@ const FIXED_SETTINGS: [&str; 15] = [
     "subbands",
     "segment_ms",
     "fit_likelihood",
+    "lambda_min_db",
+    "mu",
+    "delta",
     "noise",
     "presence",
     "noise_variance",

@@ -4,7 +4,7 @@ use garchkit_metrics::Metric;
 
 use super::grid::Grid;
 use super::method::Method;
-use crate::protocol::{Axis, Protocol, Stage, Sweeps};
+use crate::protocol::{Axis, Protocol, Role, Sweeps};
 
 /// Under how many of an experiment's conditions a setting can change a score.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +30,7 @@ impl Conditions {
         if !metrics.iter().any(is_measured) {
             return Reach::None;
         }
-        match self.0.iter().filter(|p| method.uses(axis, p)).count() {
+        match self.0.iter().filter(|p| method.uses(axis.role, p)).count() {
             0 => Reach::None,
             count if count < self.0.len() => Reach::Some,
             _ => Reach::All,
@@ -40,16 +40,14 @@ impl Conditions {
 
 /// False for the settings of other metrics, and for a framing that leaves the waveform as it is.
 fn sees(metric: Metric, axis: &Axis, method: &Method) -> bool {
-    match axis.key {
-        "segsnr_frame_ms" | "segsnr_min_db" | "segsnr_max_db" => {
-            matches!(metric, Metric::SegSnr | Metric::SegSnrAll)
-        }
-        "segsnr_active_range_db" => metric == Metric::SegSnr,
-        "lsd_range_db" => matches!(metric, Metric::Lsd | Metric::LsdWaveform),
-        "lsd_active_range_db" => metric == Metric::LsdActive,
-        _ if axis.stage == Stage::Analysis && *method == Method::Noisy => {
-            metric.needs_coefficients()
-        }
-        _ => true,
+    match axis.role {
+        Role::Metric(setting) => metric.settings().contains(&setting),
+        Role::Framing => *method != Method::Noisy || metric.needs_coefficients(),
+        Role::Input
+        | Role::Fit
+        | Role::Part(_)
+        | Role::PresenceChoice
+        | Role::NoiseChoice
+        | Role::ParameterChoice => true,
     }
 }

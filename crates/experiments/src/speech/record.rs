@@ -1,10 +1,13 @@
 //! All that the grid found for one utterance.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
+use garchkit_garch_model::spectral::Likelihood;
 use serde::{Deserialize, Serialize};
 
 use super::design::Design;
+use crate::protocol::Fitted;
 use crate::results::Run;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +26,44 @@ pub struct Record {
     pub delays_us: BTreeMap<String, BTreeSet<i64>>,
     /// By task.
     pub outcomes: Vec<Outcome>,
+    /// In the order of their conditions.
+    #[serde(default)]
+    pub fitted: Vec<FittedRegion>,
+}
+
+/// The parameters that the algorithms were given in one region of the spectrum.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FittedRegion {
+    /// One of the conditions that share the fit.
+    pub condition: usize,
+    pub likelihood: Likelihood,
+    pub frames: Range<usize>,
+    pub bins: Range<usize>,
+    pub lambda_min: f64,
+    /// λmin over the largest |X|² of the speech that was fitted.
+    pub lambda_min_db: f64,
+    pub mu: Vec<f64>,
+    pub delta: Vec<f64>,
+    pub degrees_of_freedom: Option<f64>,
+    pub converged: bool,
+}
+
+impl FittedRegion {
+    pub fn all_of(fitted: &Fitted, condition: usize) -> impl Iterator<Item = Self> {
+        let regions = fitted.fit.regions.iter().zip(&fitted.fit.outcomes);
+        regions.map(move |(region, outcome)| Self {
+            condition,
+            likelihood: fitted.likelihood,
+            frames: region.frames.clone(),
+            bins: region.bins.clone(),
+            lambda_min: region.parameters.lambda_min,
+            lambda_min_db: 10.0 * (region.parameters.lambda_min / fitted.peak_power).log10(),
+            mu: region.parameters.mu.clone(),
+            delta: region.parameters.delta.clone(),
+            degrees_of_freedom: outcome.degrees_of_freedom,
+            converged: outcome.converged,
+        })
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -11,11 +11,16 @@ use super::evaluate::evaluate;
 use super::journal::{Contents, Head, Journal, Shard};
 use super::plan::Plan;
 use super::record::{Record, delay_notes};
-use super::{examples, rows};
-use crate::commands::{compute_and_publish, fail_on_problems, tell};
+use super::speakers::SpeakerFits;
+use super::{examples, parameters, rows};
 use crate::destination::Destination;
+use crate::events::{Event, Listener};
+use crate::experiment::Experiment;
 use crate::inputs::record_noise;
 use crate::manifest::{Manifest, hash_file};
+use crate::outcome::Outcome;
+use crate::own::OwnAlgorithm;
+use crate::pipeline::compute_and_publish;
 use crate::results::Run;
 
 /// Scores the shard's utterances that its journal lacks, and returns the records of all of them.
@@ -47,15 +52,23 @@ pub fn compute(config: &Config, plan: &Plan, shard: Shard, run: &Run) -> Result<
         .collect();
     if !records.is_empty() {
         let (done, total) = (records.len(), records.len() + pending.len());
-        tell(&format!("Resuming: {done} of {total} utterances are done"));
+        run.tell(Event::Resumed { done, total });
     }
     for record in records.values() {
         record.announce(&plan.design, run);
     }
 
+    let speaker_fits = SpeakerFits::new(config, plan, &pending, run);
     let progress = run.progress(pending.len() * plan.design.tasks.len());
     let complete = |index| {
-        let record = evaluate(config, plan, index, journal.folder(), &progress);
+        let record = evaluate(
+            config,
+            plan,
+            &speaker_fits,
+            index,
+            journal.folder(),
+            &progress,
+        );
         journal.append(&record)?;
         record.announce(&plan.design, run);
         Ok((index, record))
@@ -70,7 +83,7 @@ pub fn compute(config: &Config, plan: &Plan, shard: Shard, run: &Run) -> Result<
 }
 
 /// Saves the scores and audio of the whole corpus, which `shard_count` shards computed.
-pub fn save(config: &Config, records: &[Record], shard_count: usize, run: &Run) -> Result<()> {
+pub fn save(config: &Config, records: Vec<Record>, shard_count: usize, run: &Run) -> Result<()> {
     let design = Design::new(config);
     let has_score = |record: &Record| {
         (0..design.tasks.len()).any(|task| record.scores(task).0.iter().any(Option::is_some))
@@ -79,38 +92,39 @@ pub fn save(config: &Config, records: &[Record], shard_count: usize, run: &Run) 
         records.iter().any(has_score),
         "no utterance could be scored"
     );
-    delay_notes(records).for_each(|note| run.note(note));
-    rows::save(config, &design, records, run)?;
-    examples::save(config, &design, records, run, |index| {
+    delay_notes(&records).for_each(|note| run.note(note));
+    parameters::save(&design.grid, &records, run)?;
+    examples::save(config, &design, &records, run, |index| {
         Shard {
             number: index % shard_count + 1,
             count: shard_count,
         }
         .folder(run.out())
-    })
+    })?;
+    rows::save(config, design, records, run)
 }
 
-/// `experiments run --shard`.
+/// Computes a shard, for [`merge`] to join.
 pub fn run_shard(
     config: &Config,
     plan: &Plan,
     shard: Shard,
     manifest: Manifest,
     out: Destination,
-) -> Result<()> {
+    listener: &Listener,
+) -> Result<Outcome> {
     // A shard saves nothing but its journal.
-    let run = Run::new(out, &shard.folder(out.folder), manifest);
+    let run = Run::new(out, &shard.folder(out.folder), manifest, listener);
     compute(config, plan, shard, &run)?;
-    let problems = run.finish().problems;
-    tell(&format!(
-        "Shard {shard} is done. After the last: experiments merge {}",
-        out.folder.display()
-    ));
-    fail_on_problems(&problems)
+    Ok(run.finish())
 }
 
-/// `experiments merge`. The shard that was written to last says which experiment is meant.
-pub fn merge(destination: Destination) -> Result<()> {
+/// Joins the shards in a folder. The shard that was written to last says which experiment is meant.
+pub fn merge(
+    destination: Destination,
+    own: &[OwnAlgorithm],
+    listener: &Listener,
+) -> Result<Outcome> {
     let out = destination.folder;
     let head = Contents::read_latest(out)
         .with_context(|| {
@@ -153,9 +167,18 @@ pub fn merge(destination: Destination) -> Result<()> {
     records.sort_by_key(|record| record.index);
 
     let mut manifest = head.manifest;
-    let config: Config = serde_json::from_value(manifest.config.clone())?;
+    let ids = |algorithms: &[OwnAlgorithm]| {
+        Vec::from_iter(algorithms.iter().map(|it| it.id.clone())).join(", ")
+    };
+    ensure!(
+        ids(own) == ids(&manifest.own_algorithms),
+        "the program that computed the shards added the algorithms [{}], and the one that merges them must add the same",
+        ids(&manifest.own_algorithms)
+    );
+    let mut config: Config = serde_json::from_value(manifest.config.clone())?;
+    config.set_own_algorithms(own)?;
     let earlier_problems = std::mem::take(&mut manifest.problems);
-    compute_and_publish(&config, manifest, destination, |run| {
+    compute_and_publish(&config, manifest, destination, listener, |run| {
         earlier_problems
             .iter()
             .for_each(|problem| run.problem(problem));
@@ -163,6 +186,6 @@ pub fn merge(destination: Destination) -> Result<()> {
         records
             .iter()
             .for_each(|record| record.announce(&design, run));
-        save(&config, &records, count, run)
+        save(&config, records, count, run)
     })
 }

@@ -1,6 +1,7 @@
 //! Tests the paper's claim that GARCH keeps weak and unvoiced sounds better, by class of phone.
 
 mod labels;
+mod stored;
 mod view;
 
 use std::fs;
@@ -9,10 +10,12 @@ use anyhow::{Context, Result};
 use garchkit_audio::Utterance;
 use garchkit_stft::Complex32;
 use ndarray::{ArrayView1, Zip};
-use serde::{Deserialize, Serialize};
 
 use self::labels::{CLASSES, Phone};
-use super::{Analysis, Config, Inputs, decibels};
+use self::stored::Class;
+pub use self::stored::Settings;
+use super::common::{Analysis, Common, decibels};
+use crate::inputs::Inputs;
 use crate::protocol::{Choice, Clean, Noisy, ParameterOrigin, Protocol};
 use crate::report::Report;
 use crate::results::{Run, Saved};
@@ -20,41 +23,8 @@ use crate::source::Source;
 
 const FILE: &str = "phone-classes.json";
 
-/// The runs that are compared, as indices into a [`Class`]'s arrays.
-const BASELINE: usize = 0;
-const ALGORITHM: usize = 1;
-const FITTED_FLOOR: usize = 2;
-const BLIND_BASELINE: usize = 3;
-const BLIND_ALGORITHM: usize = 4;
-const RUN_COUNT: usize = 5;
-
-#[derive(Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    weak_below_db: f64,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            weak_below_db: 20.0,
-        }
-    }
-}
-
-/// Means over the frames of one class in one utterance.
-#[derive(Serialize, Deserialize)]
-struct Class {
-    frame_count: usize,
-    input_snr_db: f64,
-    /// By run: the energy of the clean signal under the run's gains, over its own.
-    speech_kept_db: [f64; RUN_COUNT],
-    /// By run: the energy of the noise, over that of the run's error.
-    snr_gain_db: [f64; RUN_COUNT],
-}
-
 impl Analysis for Settings {
-    fn validate(&self, _: &Config, inputs: &Inputs, source: &Source) -> Result<()> {
+    fn validate(&self, _: &Common, inputs: &Inputs, source: &Source) -> Result<()> {
         source.check_range(
             "phone_classes.weak_below_db",
             self.weak_below_db,
@@ -72,31 +42,31 @@ impl Analysis for Settings {
         }
     }
 
-    fn compute(&self, config: &Config, inputs: &Inputs, run: &Run) -> Result<()> {
+    fn compute(&self, common: &Common, inputs: &Inputs, run: &Run) -> Result<()> {
         let rows = inputs.with_each(run, |utterance, samples| {
             let phones = read_phones(utterance, run)?;
-            let clean = Clean::new(samples, &config.protocol)?;
-            let noisy = clean.mix(&inputs.noise, &utterance.id, &config.protocol)?;
+            let clean = Clean::new(samples, &common.protocol)?;
+            let noisy = clean.mix(&inputs.noise, utterance, &common.protocol)?;
             measure(
-                config,
+                common,
                 &noisy,
-                &self.frames_by_class(config, &clean, &phones),
+                &self.frames_by_class(common, &clean, &phones),
             )
         })?;
         run.save_json(FILE, &rows)
     }
 
-    fn report(&self, config: &Config, saved: &Saved, report: &mut Report) -> Result<()> {
-        view::draw(self, config, &saved.load_json::<Vec<_>>(FILE)?, report)
+    fn report(&self, common: &Common, saved: &Saved, report: &mut Report) -> Result<()> {
+        view::draw(self, common, &saved.load_json::<Vec<_>>(FILE)?, report)
     }
 }
 
 impl Settings {
     /// The frames centred in a phone of each class, and then the weak frames of all classes.
-    fn frames_by_class(&self, config: &Config, clean: &Clean, phones: &[Phone]) -> Vec<Vec<usize>> {
+    fn frames_by_class(&self, common: &Common, clean: &Clean, phones: &[Phone]) -> Vec<Vec<usize>> {
         let energies: Vec<f64> = clean.spectrum.outer_iter().map(energy).collect();
         let loudest = energies.iter().copied().fold(0.0, f64::max);
-        let to_label_rate = labels::RATE_HZ / f64::from(config.protocol.sample_rate_hz);
+        let to_label_rate = labels::RATE_HZ / f64::from(common.protocol.sample_rate_hz);
         let mut classes = vec![Vec::new(); CLASSES.len() + 1];
         for (frame, &energy) in energies
             .iter()
@@ -123,9 +93,9 @@ fn read_phones(utterance: &Utterance, run: &Run) -> Result<Vec<Phone>> {
 }
 
 /// Enhances the utterance in each run, and measures each class that has a frame in it.
-fn measure(config: &Config, noisy: &Noisy, classes: &[Vec<usize>]) -> Result<Vec<Option<Class>>> {
-    let [baseline, algorithm] = config.contenders()?;
-    let told = &config.protocol;
+fn measure(common: &Common, noisy: &Noisy, classes: &[Vec<usize>]) -> Result<Vec<Option<Class>>> {
+    let [baseline, algorithm] = common.contenders()?;
+    let told = &common.protocol;
     let blind = Protocol {
         presence: Choice::BLIND,
         noise_variance: Choice::BLIND,

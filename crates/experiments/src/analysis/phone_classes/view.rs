@@ -5,10 +5,10 @@ use garchkit_output::{Cell, Column, Table};
 use garchkit_plot::{Axis, Figure, Panel, Series, Width};
 
 use super::labels::CLASSES;
-use super::{
+use super::stored::{
     ALGORITHM, BASELINE, BLIND_ALGORITHM, BLIND_BASELINE, Class, FITTED_FLOOR, RUN_COUNT, Settings,
 };
-use crate::analysis::Config;
+use crate::analysis::common::Common;
 use crate::inputs::{Row, sample_phrase, speaker_numbers};
 use crate::phrases;
 use crate::report::Report;
@@ -47,19 +47,19 @@ const TESTS: [(&str, usize, usize); 3] = [
 ];
 
 struct View<'a> {
-    config: &'a Config,
+    common: &'a Common,
     rows: &'a Rows,
     speakers: Vec<usize>,
     classes: Vec<&'static str>,
     runs: [String; RUN_COUNT],
 }
 
-pub fn draw(settings: &Settings, config: &Config, rows: &Rows, report: &mut Report) -> Result<()> {
-    let [baseline, algorithm] = config
+pub fn draw(settings: &Settings, common: &Common, rows: &Rows, report: &mut Report) -> Result<()> {
+    let [baseline, algorithm] = common
         .contenders()?
         .map(|algorithm| Method::Composed(algorithm).label());
     let view = View {
-        config,
+        common,
         rows,
         speakers: speaker_numbers(rows),
         classes: CLASSES
@@ -84,13 +84,13 @@ pub fn draw(settings: &Settings, config: &Config, rows: &Rows, report: &mut Repo
         "{} in {}. {} {} Weak frames are those of any class that lie over {} dB below the \
          utterance's loudest. {}",
         sample_phrase(rows),
-        config.protocol.noise_phrase(),
+        common.protocol.noise_phrase(),
         MEASURES[0].meaning,
         MEASURES[1].meaning,
         settings.weak_below_db,
         phrases::intervals(&samplings),
     );
-    let knowledge = config.knowledge_sentence();
+    let knowledge = common.knowledge_sentence();
     report.section("Classes of phones");
     let caption = format!(
         "Enhancement by class of phone: {context} {knowledge} The blind runs, in hollow markers, know none of them."
@@ -130,7 +130,7 @@ impl View<'_> {
             &scores.collect::<Vec<_>>(),
             &self.speakers,
             against,
-            &self.config.bootstrap(),
+            &self.common.bootstrap,
         )
     }
 

@@ -1,5 +1,7 @@
 //! The slides' spectral analysis: how coefficients in one bin correlate from frame to frame.
 
+mod findings;
+mod settings;
 mod view;
 
 use std::collections::BTreeSet;
@@ -8,10 +10,12 @@ use anyhow::{Result, ensure};
 use garchkit_audio::{Noise, utterance_seed};
 use garchkit_stft::Complex32;
 use ndarray::{Array2, ArrayView1, s};
-use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Config, Inputs, decibels};
-use crate::inputs::{sample_phrase, speaker_numbers};
+use self::findings::{Correlations, Findings, Mean};
+use self::settings::Quantity;
+pub use self::settings::Settings;
+use super::common::{Analysis, Common, decibels};
+use crate::inputs::{Inputs, sample_phrase, speaker_numbers};
 use crate::phrases;
 use crate::protocol::{MAX_OVERLAP, Protocol, check_list};
 use crate::report::Report;
@@ -23,94 +27,9 @@ const FILE: &str = "spectral.json";
 /// A scatter plot shows no more points than these, from the first utterances.
 const MAX_SCATTER_POINTS: usize = 3000;
 
-#[derive(Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    scatter_hz: f64,
-    max_lag_frames: usize,
-    sequences: Vec<Sequence>,
-    overlaps: Vec<f64>,
-    overlap_frequencies_hz: Vec<f64>,
-}
-
-/// An autocorrelation sequence along time.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Sequence {
-    of: Quantity,
-    frequency_hz: f64,
-    overlap: f64,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Quantity {
-    Magnitude,
-    Phase,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let sequences = [
-            (Quantity::Magnitude, 500.0, 0.5),
-            (Quantity::Phase, 500.0, 0.5),
-            (Quantity::Magnitude, 2000.0, 0.5),
-            (Quantity::Magnitude, 500.0, 0.75),
-        ];
-        Self {
-            scatter_hz: 500.0,
-            max_lag_frames: 20,
-            sequences: sequences
-                .map(|(of, frequency_hz, overlap)| Sequence {
-                    of,
-                    frequency_hz,
-                    overlap,
-                })
-                .into(),
-            overlaps: (0..8).map(|eighths| f64::from(eighths) / 8.0).collect(),
-            overlap_frequencies_hz: vec![1000.0, 2000.0],
-        }
-    }
-}
-
-/// The correlations of one kind of signal. `T` is one utterance's value, or the corpus' [`Mean`].
-#[derive(Serialize, Deserialize)]
-struct Correlations<T> {
-    /// By sequence, then by lag from 0.
-    sequences: Vec<Vec<T>>,
-    /// ρ(1) of the magnitude, by bin.
-    by_bin: Vec<T>,
-    /// ρ(1) of the magnitude, by frequency and then by overlap.
-    by_overlap: Vec<Vec<T>>,
-    /// Successive magnitudes, in dB relative to their utterance's RMS in that bin.
-    pairs_db: Vec<(f32, f32)>,
-}
-
-/// A mean over the utterances that have a value, with its interval.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Mean {
-    value: Option<f32>,
-    interval: Option<(f32, f32)>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Findings {
-    sample: String,
-    /// Of any of the means.
-    #[serde(default = "sampling_of_speakers")]
-    samplings: BTreeSet<Sampling>,
-    speech: Correlations<Mean>,
-    noise: Correlations<Mean>,
-}
-
-/// What findings that do not say were computed with.
-fn sampling_of_speakers() -> BTreeSet<Sampling> {
-    [Sampling::Speakers].into()
-}
-
 impl Analysis for Settings {
-    fn validate(&self, config: &Config, _: &Inputs, source: &Source) -> Result<()> {
-        let protocol = &config.protocol;
+    fn validate(&self, common: &Common, _: &Inputs, source: &Source) -> Result<()> {
+        let protocol = &common.protocol;
         let check_overlap = |key: &str, overlap| {
             source.check_range(key, overlap, 0.0..=MAX_OVERLAP)?;
             at_overlap(protocol, overlap)
@@ -142,8 +61,8 @@ impl Analysis for Settings {
             .try_for_each(|&hz| protocol.check_frequency(source, frequencies, hz))
     }
 
-    fn compute(&self, config: &Config, inputs: &Inputs, run: &Run) -> Result<()> {
-        let protocol = &config.protocol;
+    fn compute(&self, common: &Common, inputs: &Inputs, run: &Run) -> Result<()> {
+        let protocol = &common.protocol;
         let rows = inputs.with_each(run, |utterance, speech| {
             let seed = utterance_seed(protocol.seed, &utterance.id);
             let noise = Noise::White.generate(speech.len(), protocol.sample_rate_hz, seed)?;
@@ -157,7 +76,7 @@ impl Analysis for Settings {
         let [speech, noise] = [0, 1].map(|signal| {
             let each: Vec<&Correlations<f64>> =
                 rows.iter().map(|row| &row.findings[signal]).collect();
-            summarise(&each, &speakers, config, &mut samplings)
+            summarise(&each, &speakers, common, &mut samplings)
         });
         run.save_json(
             FILE,
@@ -170,8 +89,8 @@ impl Analysis for Settings {
         )
     }
 
-    fn report(&self, config: &Config, saved: &Saved, report: &mut Report) -> Result<()> {
-        view::draw(self, &config.protocol, &saved.load_json(FILE)?, report)
+    fn report(&self, common: &Common, saved: &Saved, report: &mut Report) -> Result<()> {
+        view::draw(self, &common.protocol, &saved.load_json(FILE)?, report)
     }
 }
 
@@ -260,7 +179,7 @@ fn autocorrelation(values: &[f64], max_lag: usize) -> Vec<f64> {
 fn summarise(
     each: &[&Correlations<f64>],
     speakers: &[usize],
-    config: &Config,
+    common: &Common,
     samplings: &mut BTreeSet<Sampling>,
 ) -> Correlations<Mean> {
     let mut curve = |of: &dyn Fn(&Correlations<f64>) -> &[f64]| -> Vec<Mean> {
@@ -270,7 +189,7 @@ fn summarise(
             &scores.collect::<Vec<_>>(),
             speakers,
             None,
-            &config.bootstrap(),
+            &common.bootstrap,
         );
         samplings.extend(phrases::samplings([&comparison]));
         let means = comparison.means.into_iter().map(|estimate| Mean {

@@ -4,7 +4,8 @@ use anyhow::Result;
 use garchkit_output::{Cell, Column, Table};
 use garchkit_plot::{Axis, Dash, Figure, Panel, Series};
 
-use super::{Correlations, Findings, Mean, Quantity, Sequence, Settings};
+use super::findings::{Correlations, Findings, Mean};
+use super::settings::{Quantity, Sequence, Settings};
 use crate::phrases;
 use crate::protocol::Protocol;
 use crate::report::Report;

@@ -1,10 +1,11 @@
 //! What a reader must know to interpret a table or a figure.
 
+use garchkit_estimators::Composition;
 use garchkit_metrics::Metric;
 
-use super::Summary;
+use super::summary::Summary;
 use crate::phrases;
-use crate::protocol::{Stage, Sweeps};
+use crate::protocol::{ParameterOrigin, Stage, Sweeps};
 use crate::speech::grid::{Grid, text};
 use crate::speech::method::Method;
 use crate::speech::reach::{Conditions, Reach};
@@ -54,7 +55,8 @@ pub fn whiskers(summary: &Summary, metric: usize) -> Option<String> {
     })
 }
 
-fn data(summary: &Summary) -> String {
+/// The utterances and their corpus.
+pub fn data(summary: &Summary) -> String {
     let corpus = summary
         .config
         .corpus
@@ -118,6 +120,7 @@ fn knowledge(summary: &Summary) -> Vec<String> {
                 .join(" or ")
         });
         sentences.push(phrases::knowledge(values));
+        sentences.extend(exceptions(summary));
     }
     if summary.methods.contains(&Method::OracleMask) {
         sentences.push("The oracle mask always knows the presence.".to_owned());
@@ -128,9 +131,57 @@ fn knowledge(summary: &Summary) -> Vec<String> {
         .filter(|method| method.takes_waveform());
     let blind: Vec<String> = blind.map(Method::label).collect();
     if !blind.is_empty() {
-        sentences.push(format!("With no oracle at all: {}.", blind.join("; ")));
+        let names = match blind.len() > 2
+            && summary
+                .methods
+                .iter()
+                .all(|m| m.takes_waveform() || *m == Method::Noisy)
+        {
+            true => "every algorithm".to_owned(),
+            false => blind.join("; "),
+        };
+        sentences.push(format!("With no oracle at all: {names}."));
     }
+    let models = summary.config.model_files();
     sentences
+        .extend(models.map(|(_, id, path)| format!("`{id}` runs the model {}.", path.display())));
+    sentences
+}
+
+/// The algorithms that are not told all that the protocol grants.
+fn exceptions(summary: &Summary) -> Vec<String> {
+    let grants_fit =
+        (summary.config.protocol.parameters.values()).contains(&ParameterOrigin::Oracle);
+    let sentence = |method: &Method| {
+        let algorithm = method.composition()?;
+        let standing = |is_oracle| if is_oracle { "an oracle" } else { "blind" };
+        let mut facts = Vec::new();
+        facts.extend(algorithm.noise.map(|it| {
+            format!(
+                "its noise variance is its own, and {}",
+                standing(it.is_oracle)
+            )
+        }));
+        facts.extend(
+            algorithm
+                .presence
+                .map(|it| format!("its presence is its own, and {}", standing(it.is_oracle))),
+        );
+        // That the paper fits nothing for its baseline goes without saying.
+        let variance = algorithm.speech_variance;
+        if grants_fit && !variance.is_fitted && variance != Composition::DD_LSA.speech_variance {
+            facts.push("no parameter is fitted for it".to_owned());
+        }
+        (!facts.is_empty()).then(|| format!("{}: {}.", method.label(), facts.join("; ")))
+    };
+    let sentence = |method: &Method| match method {
+        Method::Recorded(_) => Some(format!(
+            "{} comes from another program; scores.csv says what it was told.",
+            method.label()
+        )),
+        _ => sentence(method),
+    };
+    summary.methods.iter().filter_map(sentence).collect()
 }
 
 /// Names the enhancers whose scores a swept setting cannot change.
@@ -162,10 +213,7 @@ fn caveat(summary: &Summary, metric: usize) -> Option<String> {
     let metric = summary.metric(metric);
     let grid = Grid::new(&summary.config.protocol);
     let is_framing = |&axis: &usize| grid.axes()[axis].stage == Stage::Analysis;
-    let mut sentences = Vec::new();
-    if metric == Metric::LsdActive {
-        sentences.push("LSD over active bins measures damage to speech alone, not residual noise.");
-    }
+    let mut sentences = Vec::from_iter(metric.caveat());
     if metric.needs_coefficients() && grid.swept().iter().any(is_framing) {
         sentences.push("LSD on coefficients does not compare across framings; lsd_waveform does.");
     }

@@ -7,8 +7,8 @@ use garchkit_plot::{Axis, Dash, Figure, Marker, Panel, Series, Width};
 use serde_json::Value;
 use statrs::statistics::Statistics;
 
-use super::Summary;
 use super::captions::{self, caption};
+use super::summary::Summary;
 use crate::report::Report;
 use crate::speech::grid::text;
 use crate::speech::method::Method;

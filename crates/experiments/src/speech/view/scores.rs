@@ -8,7 +8,6 @@ use garchkit_output::guard_csv_text;
 
 use crate::speech::config::Config;
 use crate::speech::grid::Grid;
-use crate::speech::rows::Field;
 use crate::statistics::Numbering;
 
 pub struct Scores {
@@ -99,10 +98,8 @@ impl Columns {
         };
         let swept = grid.swept().into_iter().map(|number| {
             let axis = &grid.axes()[number];
-            let texts = axis
-                .values
-                .iter()
-                .map(|v| Field::of_setting(v, &axis.values).to_csv());
+            let texts =
+                (0..axis.values.len()).map(|position| grid.field(number, position).to_csv());
             Ok((
                 number,
                 Choice {

@@ -2,9 +2,9 @@
 
 use garchkit_output::{Cell, Column, Table};
 
-use super::Summary;
 use super::captions::{self, caption};
-use crate::phrases::{self, short_name};
+use super::summary::Summary;
+use crate::phrases;
 use crate::speech::config::Layout;
 use crate::speech::grid::text;
 use crate::speech::method::Method;
@@ -25,7 +25,7 @@ pub fn combined(summary: &Summary) -> Table {
             .filter(|&&metric| method.has(summary.metric(metric)))
         {
             let (name, source) = (
-                short_name(summary.metric(metric)),
+                summary.metric(metric).short_label(),
                 publication_name(summary),
             );
             columns.push(Column::new(name).group(&headings[number]));

@@ -6,17 +6,13 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use polars::prelude::{Column, DataFrame, ParquetCompression, ParquetWriter};
 
-use super::rows::Field;
+use crate::rows::{Field, Rows};
 
 /// Rows are held in memory one group at a time.
 const ROWS_PER_GROUP: usize = 1 << 15;
 
-/// Every row has the same type of field in each column.
-pub fn write<'a>(
-    path: &Path,
-    header: &[&str],
-    mut rows: impl Iterator<Item = Vec<Field<'a>>>,
-) -> Result<()> {
+pub fn write(path: &Path, table: &impl Rows) -> Result<()> {
+    let (header, mut rows) = (table.columns(), table.rows());
     let mut frames = std::iter::from_fn(|| {
         let group: Vec<_> = rows.by_ref().take(ROWS_PER_GROUP).collect();
         let columns = header
