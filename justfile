@@ -11,10 +11,10 @@ default:
 reproduce-table1 *options:
     {{ experiments }} run experiments/table1.toml "$@"
 
-# Every speech result of the paper and the slides, the ablation, the sweeps and the richer models
+# Every speech result of the paper and the slides, the ablation, the sweeps, the richer models and the baselines
 reproduce *options:
     for name in table1 eight-algorithms figure1 phone-classes spectral-analysis priors decision-weight \
-        oracle-ablation snr-sweep overlap-sweep model-order; do \
+        oracle-ablation snr-sweep overlap-sweep model-order baselines; do \
         {{ experiments }} run "experiments/$name.toml" "$@" || exit; \
     done
 

@@ -1,11 +1,15 @@
-//! Tests of the `experiments` command, as users run it.
+//! Tests of the `experiments` command and its library, as users run them.
 
 mod analyses;
 mod anomaly;
 mod corpora;
 #[cfg(unix)]
 mod external;
+mod fits;
+mod library;
 mod model_order;
+mod noises;
+mod parts;
 mod refusals;
 mod released;
 mod replacing;

@@ -63,3 +63,17 @@ fn impossible_comparisons_are_refused() {
         assert_holds(&project.fail(&["run", "x.toml"]).stderr, &parts);
     }
 }
+
+/// The comparison fits speech that is scaled to a peak of 1, and must scale λmin back.
+#[test]
+fn a_model_enhances_as_it_does_in_a_speech_experiment() {
+    let project = Project::new(2);
+    let models = run(&project, "{}, {likelihood = 'laplacian'}");
+    project.configure("algorithms = ['garch-gaussian-mmse', 'garch-laplacian-mmse']");
+    project.succeed(&["run", "x.toml"]);
+    let rows = project.scores();
+    assert_eq!(rows.len(), models.len());
+    for (model, row) in models.iter().zip(rows) {
+        assert!((number(model, "segsnr") - number(&row, "segsnr")).abs() < 1e-3);
+    }
+}

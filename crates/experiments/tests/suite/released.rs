@@ -79,3 +79,10 @@ fn its_results_are_known_as_their_own_files_and_no_others() {
     project.write("speech.toml", project.read("copy.toml"));
     project.succeed(&["run", "speech.toml"]);
 }
+
+#[test]
+fn its_results_are_known_by_their_settings_in_a_folder_of_any_name() {
+    let project = with_fixtures();
+    fs::rename(project.path("results/speech"), project.path("moved")).unwrap();
+    project.succeed(&["run", "speech.toml", "--out=moved", "--dry-run"]);
+}
