@@ -30,6 +30,8 @@ impl<'a> Field<'a> {
 
     pub(crate) fn to_csv(&self) -> String {
         match self {
+            // A sweep of `"fitted"` and −35 is text, and a number runs as no formula.
+            Self::Text(text) if text.parse().is_ok_and(f64::is_finite) => text.to_string(),
             Self::Text(text) => guard_csv_text(text).into_owned(),
             Self::Integer(value) => value.map(|value| value.to_string()).unwrap_or_default(),
             Self::Number(value) => value.map(|value| value.to_string()).unwrap_or_default(),

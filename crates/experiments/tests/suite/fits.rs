@@ -136,3 +136,21 @@ fn impossible_fits_are_refused() {
         assert_holds(&project.fail(&["run", "x.toml"]).stderr, &["line 4", cause]);
     }
 }
+
+#[test]
+fn the_student_t_gain_takes_the_fitted_nu_unless_one_is_given() {
+    let project = Project::new(1);
+    let scores = |protocol: &str| -> Vec<f64> {
+        project.configure(&format!(
+            "algorithms = ['garch-student-t-mmse', 'dd-student-t-mmse']\n[protocol]\n{protocol}"
+        ));
+        project.succeed(&["run", "x.toml"]);
+        Vec::from_iter(project.scores().iter().map(|row| number(row, "segsnr")))
+    };
+    let default = scores("");
+    let nu = &read_csv(project.path("results/x/fitted-parameters.csv"))[0]["nu"];
+    let given = scores(&format!("degrees_of_freedom = [{nu}, 3]"));
+    assert!((given[0] - default[0]).abs() < 1e-3);
+    assert_ne!(given[1], default[1]);
+    assert_eq!(given[3], default[1]);
+}

@@ -68,8 +68,8 @@ fn impossible_comparisons_are_refused() {
 #[test]
 fn a_model_enhances_as_it_does_in_a_speech_experiment() {
     let project = Project::new(2);
-    let models = run(&project, "{}, {likelihood = 'laplacian'}");
-    project.configure("algorithms = ['garch-gaussian-mmse', 'garch-laplacian-mmse']");
+    let models = run(&project, "{}, {likelihood = 'student-t'}");
+    project.configure("algorithms = ['garch-gaussian-mmse', 'garch-student-t-mmse']");
     project.succeed(&["run", "x.toml"]);
     let rows = project.scores();
     assert_eq!(rows.len(), models.len());

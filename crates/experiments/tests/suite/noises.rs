@@ -10,13 +10,13 @@ fn babble_is_of_other_speakers_only() {
     let tone =
         |hz: f32| Vec::from_iter((0..8000).map(|n| 0.5 * (TAU * hz * n as f32 / 16_000.0).sin()));
     project.write_wav("corpus/low/a.wav", &tone(500.0));
-    project.write_wav("corpus/low/b.wav", &tone(500.0));
     project.configure("algorithms = ['noisy']\n[protocol]\nnoise = 'corpus-babble'");
     assert_holds(
         &project.fail(&["run", "x.toml"]).stderr,
         &["line 5", "only one"],
     );
 
+    project.write_wav("corpus/low/b.wav", &tone(500.0));
     project.write_wav("corpus/other/a.wav", &tone(2000.0));
     project.succeed(&["run", "x.toml"]);
     let [clean, noisy] = ["clean", "1-noisy"].map(|name| {

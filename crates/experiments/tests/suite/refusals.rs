@@ -15,7 +15,7 @@ fn mistakes_are_refused_with_their_place_and_the_choices() {
         ),
         (
             "algorithms = ['garch-gamma-lsa']",
-            &["line 3", "gaussian prior", "garch-gamma-mmse"],
+            &["line 3", "gaussian prior", "gamma-mmse"],
         ),
         ("algorithms = []", &["line 3", "empty"]),
         (

@@ -67,7 +67,11 @@ pub fn add(summary: &Summary, saved: &Saved, report: &mut Report) -> Result<()> 
         captions::data(summary)
     ));
     for group in groups {
-        let mut row: Vec<Cell> = group.settings.iter().map(Cell::text).collect();
+        let cell = |value: &String| match value.parse::<f64>() {
+            Ok(_) => Cell::numeric(value),
+            Err(_) => Cell::text(value),
+        };
+        let mut row: Vec<Cell> = group.settings.iter().map(cell).collect();
         row.push(Cell::text(phrases::density(group.likelihood)));
         for &quantity in &shown {
             let mut values = Data::new(group.values[quantity].clone());

@@ -77,8 +77,11 @@ struct Choice {
 impl Choice {
     fn position(&self, row: &StringRecord) -> Result<usize> {
         let field = &row[self.column];
-        (self.texts.iter().position(|text| text == field))
-            .with_context(|| format!("the manifest's settings have no `{field}`"))
+        (self
+            .texts
+            .iter()
+            .position(|text| text == field || guard_csv_text(text) == *field))
+        .with_context(|| format!("the manifest's settings have no `{field}`"))
     }
 }
 
@@ -108,11 +111,7 @@ impl Columns {
                 },
             ))
         });
-        let ids = config
-            .methods()
-            .iter()
-            .map(|m| guard_csv_text(&m.id()).into_owned())
-            .collect();
+        let ids = config.methods().iter().map(|m| m.id()).collect();
         Ok(Self {
             utterance: column("utterance")?,
             speaker: column("speaker")?,
