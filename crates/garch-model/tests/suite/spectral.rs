@@ -253,6 +253,9 @@ fn a_joint_fit_minimises_the_summed_cost_over_what_is_not_fixed() {
             for step in [-1e-3, 1e-3] {
                 let mut moved = found;
                 moved[index] += step;
+                if moved[index] < 0.0 || moved[1] + moved[2] > MAX_PERSISTENCE + 1e-9 {
+                    continue;
+                }
                 assert!(
                     gaussian_cost(&spectra, moved) > gaussian_cost(&spectra, found),
                     "{fixed:?}"
