@@ -46,4 +46,4 @@ pub use resample::resample;
 pub use spec::{Encoding, MAX_CHANNELS, MAX_HOURS, MAX_LOADED_SAMPLES, SAMPLE_RATES_HZ, Spec};
 pub use timecode::Timecode;
 pub use warning::Warning;
-pub use write::{Container, Writer, Written, encode};
+pub use write::{Container, Writer, Written, encode, quantize};

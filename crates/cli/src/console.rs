@@ -3,6 +3,16 @@
 use std::fmt::Display;
 use std::io::Write;
 
+use garchkit::Notice;
+
+pub fn tell(notice: &Notice) {
+    match notice {
+        Notice::Note(text) => note(text),
+        Notice::Warning(text) => warn(text),
+        Notice::Failure(text) => complain(text),
+    }
+}
+
 pub fn note(text: impl Display) {
     say("note", text);
 }

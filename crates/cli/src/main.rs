@@ -5,6 +5,7 @@ mod detect;
 mod enhance;
 mod fit;
 mod score;
+mod threads;
 
 use std::process::ExitCode;
 
@@ -50,7 +51,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
-    garchkit_output::remove_unfinished_on_interrupt()?;
+    garchkit::output::remove_unfinished_on_interrupt()?;
     match command {
         Command::Enhance(args) => enhance::run(args),
         Command::Score(args) => score::run(args),

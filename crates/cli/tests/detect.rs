@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use garchkit_anomaly::{Detection, Outcome, Raster, Roc};
-use garchkit_imagery::render::write_overlay;
-use garchkit_imagery::{LabelledFolder, Picture};
+use garchkit::anomaly::{Detection, Outcome, Raster, Roc};
+use garchkit::imagery::render::write_overlay;
+use garchkit::imagery::{LabelledFolder, Picture};
 use ndarray::{Array2, s};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
 
-use garchkit_garch_model::series::{self, Innovations, Model, Parameters, Specification};
+use garchkit::garch_model::series::{self, Innovations, Model, Parameters, Specification};
 use rand::SeedableRng;
 use serde_json::{Value, json};
 

@@ -5,8 +5,8 @@ use std::{
     process::{Command, Stdio},
 };
 
-use garchkit_audio::{Container, Encoding, Noise, Spec, encode, mix, read, resample};
-use garchkit_metrics::{Metric, Reference};
+use garchkit::audio::{Container, Encoding, Noise, Spec, encode, mix, read, resample};
+use garchkit::metrics::{Metric, Reference};
 use serde_json::Value;
 use tempfile::TempDir;
 

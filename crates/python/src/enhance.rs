@@ -5,13 +5,13 @@ use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::sample::{Sample, Samples, load, store, with_slice};
+use crate::sample::{Sample, Samples, load, with_slice};
 use crate::{choice, natural, refusal};
 
 const PIECE_LEN: usize = 4_096;
 
-/// Samples of the input's type, and the number of them that saturated.
-type Cleaned<'py> = (Bound<'py, PyAny>, usize);
+/// Samples of the input's type, and the warning if some saturated.
+type Cleaned<'py> = (Bound<'py, PyAny>, Option<String>);
 
 #[pyfunction]
 pub fn algorithms() -> Vec<String> {
@@ -45,13 +45,14 @@ impl Choices {
 fn filled_like<'py, T: Sample>(
     py: Python<'py>,
     input: &[T],
-    fill: impl FnOnce(&mut [T]) -> PyResult<usize> + Send,
+    fill: impl FnOnce(&mut [T]) -> PyResult<u64> + Send,
 ) -> PyResult<Cleaned<'py>> {
     let array = PyArray1::<T>::zeros(py, input.len(), false);
     let mut borrowed = array.readwrite();
     let output = borrowed.as_slice_mut()?;
     let clipped = py.detach(|| fill(output))?;
-    Ok((array.into_any(), clipped))
+    let warning = (clipped > 0).then(|| garchkit_audio::Warning::Clipped(clipped).to_string());
+    Ok((array.into_any(), warning))
 }
 
 #[pyfunction]
@@ -77,19 +78,19 @@ fn enhance_into<T: Sample>(
     channels: usize,
     input: &[T],
     output: &mut [T],
-) -> PyResult<usize> {
+) -> PyResult<u64> {
     let (mut floats, mut ready) = (Vec::new(), Vec::new());
     let (mut written, mut clipped) = (0, 0);
     for (index, piece) in input.chunks(PIECE_LEN).enumerate() {
         load(piece, &mut floats);
         require_finite(&floats, index * PIECE_LEN, channels).map_err(refusal)?;
         enhancer.push(&floats, &mut ready);
-        clipped += store(&ready, &mut output[written..]);
+        clipped += Sample::store(&ready, &mut output[written..]);
         written += ready.len();
         ready.clear();
     }
     enhancer.finish(&mut ready);
-    Ok(clipped + store(&ready, &mut output[written..]))
+    Ok(clipped + Sample::store(&ready, &mut output[written..]))
 }
 
 #[pyclass(module = "garchkit._native")]
@@ -123,7 +124,7 @@ impl Enhancer {
             for (piece, output) in input.chunks(PIECE_LEN).zip(output.chunks_mut(PIECE_LEN)) {
                 load(piece, &mut self.floats);
                 self.enhancer.process(&mut self.floats);
-                clipped += store(&self.floats, output);
+                clipped += Sample::store(&self.floats, output);
             }
             Ok(clipped)
         }))

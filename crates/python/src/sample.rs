@@ -36,12 +36,9 @@ impl Samples<'_> {
 
 pub trait Sample: Element + Copy {
     fn to_float(self) -> f32;
-    fn from_float(value: f32) -> Self;
 
-    /// Whether [`Self::from_float`] saturates.
-    fn clips(_value: f32) -> bool {
-        false
-    }
+    /// Converts `floats` into the start of `output`, and counts those that saturate.
+    fn store(floats: &[f32], output: &mut [Self]) -> u64;
 }
 
 impl Sample for f32 {
@@ -49,8 +46,9 @@ impl Sample for f32 {
         self
     }
 
-    fn from_float(value: f32) -> Self {
-        value
+    fn store(floats: &[f32], output: &mut [Self]) -> u64 {
+        output[..floats.len()].copy_from_slice(floats);
+        0
     }
 }
 
@@ -59,8 +57,12 @@ impl Sample for f64 {
         self as f32
     }
 
-    fn from_float(value: f32) -> Self {
-        value.into()
+    fn store(floats: &[f32], output: &mut [Self]) -> u64 {
+        output
+            .iter_mut()
+            .zip(floats)
+            .for_each(|(sample, &value)| *sample = value.into());
+        0
     }
 }
 
@@ -71,27 +73,15 @@ impl Sample for i16 {
         f32::from(self) / INT16_FULL_SCALE
     }
 
-    fn from_float(value: f32) -> Self {
-        // Adding 1.5·2²³ rounds to the nearest integer and leaves it in the low bits, which vectorises.
-        const ROUNDER: f32 = (3 << 22) as f32;
-        let scaled = (value * INT16_FULL_SCALE).clamp(-INT16_FULL_SCALE, INT16_FULL_SCALE - 1.0);
-        (scaled + ROUNDER).to_bits() as i16
+    fn store(floats: &[f32], output: &mut [Self]) -> u64 {
+        let mut integers = Vec::new();
+        let saturated = garchkit_audio::quantize(floats, 16, &mut integers);
+        output
+            .iter_mut()
+            .zip(integers)
+            .for_each(|(sample, integer)| *sample = integer as i16);
+        saturated
     }
-
-    fn clips(value: f32) -> bool {
-        (value * INT16_FULL_SCALE).abs() > INT16_FULL_SCALE + 0.5
-    }
-}
-
-/// Converts `floats` into the start of `output`, and counts those that saturate.
-pub fn store<T: Sample>(floats: &[f32], output: &mut [T]) -> usize {
-    for (sample, &value) in output.iter_mut().zip(floats) {
-        *sample = T::from_float(value);
-    }
-    floats
-        .iter()
-        .map(|&value| u32::from(T::clips(value)))
-        .sum::<u32>() as usize
 }
 
 /// Replaces `floats` with a converted piece of audio.

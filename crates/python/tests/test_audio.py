@@ -62,7 +62,7 @@ def test_enhancement_raises_the_scores(clean: Audio, noisy: Audio) -> None:
 
 def test_int16_saturates_with_a_warning(clean: Audio) -> None:
     loud = np.clip(clean / clean.std() * 40_000, -32768, 32767).astype(np.int16)
-    with pytest.warns(RuntimeWarning, match="saturated"):
+    with pytest.warns(RuntimeWarning, match="clipped at full scale"):
         cleaned = garchkit.enhance(loud, RATE)
     unclipped = garchkit.enhance(loud / 32768, RATE) * 32768
     np.testing.assert_allclose(cleaned, np.clip(unclipped, -32768, 32767), atol=0.51)

@@ -7,6 +7,7 @@ mod wav;
 use std::io::{Cursor, Seek, SeekFrom, Write};
 use std::path::Path;
 
+pub use self::quantize::quantize;
 use crate::{Encoding, Result, Spec, Timecode, Warning};
 
 /// Linux takes a file in aligned pieces of this size at little more than half the cost of small or

@@ -3,7 +3,7 @@
 /// Appends `samples` as integers of `bits` bits, and returns how many saturated.
 ///
 /// There is no dither, so silence stays silent and untouched samples come back exactly.
-pub(super) fn quantize(samples: &[f32], bits: usize, integers: &mut Vec<i32>) -> u64 {
+pub fn quantize(samples: &[f32], bits: usize, integers: &mut Vec<i32>) -> u64 {
     let start = integers.len();
     integers.resize(start + samples.len(), 0);
     fearless_simd::dispatch!(garchkit_simd::level(), _simd => round(samples, bits, &mut integers[start..]))

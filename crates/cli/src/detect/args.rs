@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use garchkit_anomaly::{Intensity, Interference, Method, Options};
+use garchkit::anomaly::{Intensity, Interference, Method, Options};
+use garchkit::detect::Request;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,15 +19,15 @@ Examples:
 pub struct Args {
     /// PNG, JPEG or TIFF images, XTF side-scan files, or folders of them
     #[arg(required = true)]
-    pub(super) images: Vec<PathBuf>,
+    images: Vec<PathBuf>,
 
     /// Learn from this folder, which holds images/ and YOLO labels/
     #[arg(long, value_name = "DIR")]
-    pub(super) examples: Option<PathBuf>,
+    examples: Option<PathBuf>,
 
     /// A class of the labels that is neither target nor clutter. Repeat it for several
     #[arg(long, value_name = "N", value_delimiter = ',')]
-    pub(super) ignore_class: Vec<u32>,
+    ignore_class: Vec<u32>,
 
     /// default, paper, gmrf, rx or cfar
     #[arg(long, value_name = "M", default_value_t = Method::Default)]
@@ -46,7 +47,7 @@ pub struct Args {
 
     /// An image that is black where not to search, or a folder with one for each input
     #[arg(long, value_name = "PATH")]
-    pub(super) mask: Option<PathBuf>,
+    mask: Option<PathBuf>,
 
     /// Write the detections here, as JSON if it ends in .json [default: standard output]
     #[arg(long, short, value_name = "FILE")]
@@ -58,15 +59,15 @@ pub struct Args {
 
     /// Draw each image with its detections, as DIR/NAME.overlay.png
     #[arg(long, value_name = "DIR")]
-    pub(super) overlay: Option<PathBuf>,
+    overlay: Option<PathBuf>,
 
     /// Write each image's scores as floats, in DIR/NAME.scores.tif
     #[arg(long, value_name = "DIR")]
-    pub(super) score_map: Option<PathBuf>,
+    score_map: Option<PathBuf>,
 
     /// Replace output files that exist
     #[arg(long, short)]
-    pub(super) force: bool,
+    force: bool,
 
     /// linear or log [default: from the examples, or linear]
     #[arg(long, value_name = "SCALE")]
@@ -86,7 +87,21 @@ pub struct Args {
 }
 
 impl Args {
-    pub(super) fn options(&self) -> Options {
+    pub(super) fn request(&self) -> Request {
+        Request {
+            images: self.images.clone(),
+            options: self.options(),
+            examples: self.examples.clone(),
+            ignored_classes: self.ignore_class.clone(),
+            mask: self.mask.clone(),
+            channel_pair: self.channel_pair.get() - 1,
+            overlay: self.overlay.clone(),
+            score_map: self.score_map.clone(),
+            may_replace: self.force,
+        }
+    }
+
+    fn options(&self) -> Options {
         Options {
             method: self.method,
             target_size_px: self.target_size,
@@ -104,9 +119,5 @@ impl Args {
     pub(super) fn writes_json(&self) -> bool {
         let extension = self.out_file().and_then(Path::extension);
         self.json || extension.is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-    }
-
-    pub(super) fn channel_pair_index(&self) -> usize {
-        self.channel_pair.get() - 1
     }
 }

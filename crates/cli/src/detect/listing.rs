@@ -3,12 +3,11 @@
 use std::io::Write;
 
 use anyhow::Result;
-use garchkit_anomaly::{Detection, Summary};
-use garchkit_imagery::xtf::Position;
-use garchkit_output::guard_csv_text;
+use garchkit::anomaly::{Detection, Summary};
+use garchkit::detect::Found;
+use garchkit::imagery::xtf::Position;
+use garchkit::output::guard_csv_text;
 use serde::Serialize;
-
-use super::job::Found;
 
 const JSON_VERSION: u32 = 1;
 const COLUMNS: [&str; 7] = ["image", "x", "y", "score", "ping", "side", "range_m"];

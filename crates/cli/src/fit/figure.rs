@@ -1,6 +1,6 @@
 //! The series inside its volatility bands, and a Q-Q plot of its residuals.
 
-use garchkit_plot::{Figure, Panel, Series, Width};
+use garchkit::plot::{Figure, Panel, Series, Width};
 
 use super::report::Report;
 

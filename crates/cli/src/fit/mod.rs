@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use garchkit_garch_model::Order;
-use garchkit_garch_model::series::{self, Diagnostics, Innovations, Mean, Specification, Start};
-use garchkit_output::Inputs;
-use garchkit_series_table::{Decimal, Request, Series};
+use garchkit::Destinations;
+use garchkit::garch_model::Order;
+use garchkit::garch_model::series::{self, Diagnostics, Innovations, Mean, Specification, Start};
+use garchkit::series_table::{Decimal, Request, Series};
 
 use crate::console;
 use report::Report;
@@ -146,22 +146,16 @@ pub fn run(args: Args) -> Result<()> {
 
 /// Refuses, before any work, an output that cannot or must not be written.
 fn check_outputs(args: &Args) -> Result<()> {
-    let mut inputs = Inputs::default();
-    inputs.extend([&args.table]);
+    let destinations = Destinations::new([&args.table], args.force);
     for output in args.variances.iter().chain(&args.plot) {
-        let name = output.display();
         ensure!(
             output != Path::new("-"),
             "standard output holds the summary; give a file for the variances or the plot"
         );
-        inputs.protect(output)?;
-        ensure!(
-            args.force || !output.is_file(),
-            "{name} exists; --force replaces it"
-        );
+        destinations.check(output)?;
     }
     if let Some(path) = &args.plot {
-        garchkit_plot::Format::of_path(path)?;
+        garchkit::plot::Format::of_path(path)?;
         ensure!(
             args.plot != args.variances,
             "the plot and the variances need a file each"
@@ -184,5 +178,5 @@ fn read_series(args: &Args) -> Result<Series> {
         prices: args.prices,
         keep_order: args.keep_order,
     };
-    garchkit_series_table::read(&bytes, &request)
+    garchkit::series_table::read(&bytes, &request)
 }

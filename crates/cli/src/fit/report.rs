@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
-use garchkit_garch_model::series::{Diagnostics, Filtered, Fit};
-use garchkit_output::{IfExists, StagedFile, guard_csv_text};
-use garchkit_series_table::Series;
+use garchkit::garch_model::series::{Diagnostics, Filtered, Fit};
+use garchkit::output::{IfExists, StagedFile, guard_csv_text};
+use garchkit::series_table::Series;
 
 const JSON_VERSION: u32 = 1;
 

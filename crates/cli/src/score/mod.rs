@@ -1,6 +1,5 @@
 //! `garchkit score`: objective measures of processed speech against its clean original.
 
-mod pair;
 mod report;
 
 use std::{
@@ -10,13 +9,14 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use garchkit_audio::{Pair, Utterance, pair_folders};
-use garchkit_metrics::{Alignment, Metric, Scorer};
+use garchkit::audio::Utterance;
+use garchkit::metrics::{Alignment, Metric, Scorer};
+use garchkit::score::{Folders, Outcome};
 use indicatif::ProgressBar;
-use rayon::prelude::*;
 
-use self::{pair::Outcome, report::Format};
+use self::report::Format;
 use crate::console::{complain, warn};
+use crate::threads::with_threads;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,17 +70,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (_, true) => Format::Csv,
         _ => Format::Text,
     };
-    let threads = args.threads.map_or(0, usize::from);
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()?;
-    pool.install(
-        || match (is_folder(&args.clean)?, is_folder(&args.processed)?) {
+    with_threads(args.threads.map(usize::from), || {
+        match (is_folder(&args.clean)?, is_folder(&args.processed)?) {
             (false, false) => score_files(&scorer, &args.clean, &args.processed, format),
             (true, true) => score_folders(&scorer, &args.clean, &args.processed, format),
             _ => bail!("give two files or two folders, not one of each"),
-        },
-    )
+        }
+    })
 }
 
 fn is_folder(path: &Path) -> anyhow::Result<bool> {
@@ -109,7 +105,8 @@ fn score_folders(
     processed: &Path,
     format: Format,
 ) -> anyhow::Result<()> {
-    let pairing = pair_folders(clean, processed)?;
+    let folders = Folders::open(clean, processed)?;
+    let pairing = &folders.pairing;
     print_unmatched(&pairing.only_clean, processed);
     print_unmatched(&pairing.only_degraded, clean);
     ensure!(
@@ -118,18 +115,9 @@ fn score_folders(
     );
 
     let progress = ProgressBar::new(pairing.pairs.len() as u64);
-    let score = |Pair { clean, degraded }: &Pair| {
-        let outcome = Outcome::of_files(clean.id.clone(), scorer, &clean.path, degraded);
-        progress.inc(1);
-        outcome.unwrap_or_else(|error| Outcome::unscored(&clean.id, format!("{error:#}")))
-    };
-    let mut outcomes: Vec<Outcome> = pairing.pairs.par_iter().map(score).collect();
+    let outcomes = folders.score(scorer, || progress.inc(1));
     progress.finish_and_clear();
-    outcomes.iter().for_each(print_notes);
-
-    let unmatched = pairing.only_clean.iter().chain(&pairing.only_degraded);
-    outcomes
-        .extend(unmatched.map(|file| Outcome::unscored(&file.id, "it has no counterpart".into())));
+    outcomes[..pairing.pairs.len()].iter().for_each(print_notes);
     print_result(&report::of_folder(scorer.metrics(), &outcomes, format))?;
     let incomplete = outcomes
         .iter()

@@ -1,10 +1,9 @@
 //! Scores as a table, CSV or JSON.
 
-use garchkit_metrics::Metric;
-use garchkit_output::{Cell, Table};
+use garchkit::metrics::Metric;
+use garchkit::output::{Cell, Table};
+use garchkit::score::{Mean, Outcome};
 use serde_json::{Map, Value, json};
-
-use super::pair::Outcome;
 
 /// Raised when a key of the JSON changes its meaning or goes.
 const JSON_VERSION: u32 = 1;
@@ -67,26 +66,6 @@ pub fn of_folder(metrics: &[Metric], outcomes: &[Outcome], format: Format) -> St
                 "files": outcomes.iter().map(file).collect::<Vec<_>>(),
             });
             format!("{report:#}")
-        }
-    }
-}
-
-/// One metric's mean over the files that have a score.
-struct Mean {
-    value: Option<f64>,
-    count: usize,
-    left_out: usize,
-}
-
-impl Mean {
-    fn of(outcomes: &[Outcome], metric: Metric) -> Self {
-        let scores = outcomes.iter().filter_map(|outcome| outcome.score(metric));
-        let count = scores.clone().count();
-        let value = (count > 0).then(|| scores.sum::<f64>() / count as f64);
-        Self {
-            value,
-            count,
-            left_out: outcomes.len() - count,
         }
     }
 }

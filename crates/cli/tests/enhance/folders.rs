@@ -1,6 +1,6 @@
 //! Folder trees.
 
-use garchkit_audio::Encoding;
+use garchkit::audio::Encoding;
 
 use crate::support::*;
 

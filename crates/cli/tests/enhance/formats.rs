@@ -1,6 +1,6 @@
 //! What is kept of a file's form.
 
-use garchkit_audio::{Container, Encoding, Reader, Spec, Timecode, Writer, read, resample};
+use garchkit::audio::{Container, Encoding, Reader, Spec, Timecode, Writer, read, resample};
 
 use crate::support::*;
 

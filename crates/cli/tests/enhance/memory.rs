@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use garchkit_audio::Encoding;
+use garchkit::audio::Encoding;
 
 use crate::support::*;
 

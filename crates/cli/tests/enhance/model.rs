@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use garchkit_estimators::steered::{HiddenSize, Weights};
+use garchkit::estimators::steered::{HiddenSize, Weights};
 
 use crate::support::*;
 

@@ -1,7 +1,7 @@
 //! The options that steer the enhancer.
 
-use garchkit_audio::{Encoding, Spec, resample};
-use garchkit_estimators::{Algorithm, AlignedEnhancer, Options, Start};
+use garchkit::audio::{Encoding, Spec, resample};
+use garchkit::estimators::{Algorithm, AlignedEnhancer, Options, Start};
 
 use crate::support::*;
 

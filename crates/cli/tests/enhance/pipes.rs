@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read, Write};
 use std::thread;
 
-use garchkit_audio::{Encoding, Reader};
+use garchkit::audio::{Encoding, Reader};
 
 use crate::support::*;
 

@@ -1,6 +1,6 @@
 //! Awkward signals.
 
-use garchkit_audio::{Encoding, Spec};
+use garchkit::audio::{Encoding, Spec};
 
 use crate::support::*;
 

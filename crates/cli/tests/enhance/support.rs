@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
-use garchkit_audio::{Audio, Container, Encoding, Noise, Spec, encode, mix, read};
-use garchkit_metrics::{Metric, Reference};
+use garchkit::audio::{Audio, Container, Encoding, Noise, Spec, encode, mix, read};
+use garchkit::metrics::{Metric, Reference};
 use tempfile::TempDir;
 
 pub const RATE_HZ: u32 = 16_000;

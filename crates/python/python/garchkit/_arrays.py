@@ -57,12 +57,10 @@ def audio_columns(
     return packed(columns, array.dtype.type)
 
 
-def shaped_like(audio: ArrayLike, cleaned: tuple[NDArray[Any], int]) -> NDArray[Any]:
+def shaped_like(audio: ArrayLike, cleaned: tuple[NDArray[Any], str | None]) -> NDArray[Any]:
     """Give interleaved samples the shape and dtype of `audio`, and warn if some saturated."""
-    samples, clipped = cleaned
-    if clipped:
-        warnings.warn(
-            f"{clipped} samples saturated at the limits of int16", RuntimeWarning, stacklevel=3
-        )
+    samples, warning = cleaned
+    if warning:
+        warnings.warn(warning, RuntimeWarning, stacklevel=3)
     original = np.asarray(audio)
     return samples.reshape(original.shape).astype(original.dtype, copy=False)

@@ -6,66 +6,65 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use garchkit_audio::{Reader, Writer, Written};
 use garchkit_estimators::Options;
-use garchkit_output::IfExists;
 
 use super::before_after::BeforeAfter;
 use super::noise::NoiseHint;
 use super::place::{self, Input, Output};
+use crate::files::Destinations;
 
-/// What is the same for every recording of a run.
-pub struct Job {
-    pub options: Options,
-    pub noise_hint: NoiseHint,
-    pub if_exists: IfExists,
-}
-
-impl Job {
-    /// Returns the warnings for the user. After an error, no file has changed.
-    pub fn clean(
-        &self,
-        input: &Input,
-        reader: Reader,
-        output: &Output,
-        plot: Option<&Path>,
-    ) -> Result<Vec<String>> {
-        let plot = plot
-            .map(|path| BeforeAfter::new(path, self.if_exists, reader.spec()))
-            .transpose()?;
-        let mut recording = Recording {
-            job: self,
-            input,
-            reader,
-            output,
-            plot,
-        };
-        let written = match output.path() {
-            None => recording.stream_to(io::stdout().lock())?,
-            Some(path) => {
-                let mut file = place::stage(path, self.if_exists)?;
-                let written = if place::is_device(path) {
-                    recording.stream_to(&mut file)?
-                } else {
-                    recording.copy_to(&mut file, |_| Ok(()), Writer::finish)?
-                };
-                file.commit()?;
-                written
-            }
-        };
-        let warnings = recording.warnings(written);
-        recording.plot.map(BeforeAfter::save).transpose()?;
-        Ok(warnings)
-    }
-}
-
-struct Recording<'a> {
-    job: &'a Job,
+pub struct Recording<'a> {
+    options: &'a Options,
+    noise_hint: &'a NoiseHint,
     input: &'a Input<'a>,
     reader: Reader,
     output: &'a Output,
     plot: Option<BeforeAfter>,
 }
 
-impl Recording<'_> {
+impl<'a> Recording<'a> {
+    pub fn new(
+        options: &'a Options,
+        noise_hint: &'a NoiseHint,
+        input: &'a Input,
+        reader: Reader,
+        output: &'a Output,
+    ) -> Self {
+        Self {
+            options,
+            noise_hint,
+            input,
+            reader,
+            output,
+            plot: None,
+        }
+    }
+
+    /// Returns the warnings for the user. After an error, no file has changed.
+    pub fn clean(
+        mut self,
+        destinations: &Destinations,
+        plot: Option<&Path>,
+    ) -> Result<Vec<String>> {
+        let start_plot = |path| BeforeAfter::new(path, destinations, self.reader.spec());
+        self.plot = plot.map(start_plot).transpose()?;
+        let written = match self.output.path() {
+            None => self.stream_to(io::stdout().lock())?,
+            Some(path) => {
+                let mut file = destinations.stage(path)?;
+                let written = if place::is_device(path) {
+                    self.stream_to(&mut file)?
+                } else {
+                    self.copy_to(&mut file, |_| Ok(()), Writer::finish)?
+                };
+                file.commit()?;
+                written
+            }
+        };
+        let warnings = self.warnings(written);
+        self.plot.map(BeforeAfter::save).transpose()?;
+        Ok(warnings)
+    }
+
     /// For a sink that cannot seek, and at whose other end somebody may be listening.
     fn stream_to(&mut self, sink: impl Write) -> Result<Written> {
         self.copy_to(sink, Writer::flush, Writer::finish_pipe)
@@ -78,7 +77,8 @@ impl Recording<'_> {
         finish: fn(Writer<W>) -> garchkit_audio::Result<Written>,
     ) -> Result<Written> {
         let Self {
-            job,
+            options,
+            noise_hint,
             input,
             reader,
             output,
@@ -100,9 +100,8 @@ impl Recording<'_> {
             &reader.timecode(),
         )
         .map_err(name_output)?;
-        let mut enhancer = job
-            .noise_hint
-            .start(input, reader, &job.options, &mut noisy)
+        let mut enhancer = noise_hint
+            .start(input, reader, options, &mut noisy)
             .with_context(name_input)?;
         let mut deliver = |noisy: &mut Vec<f32>, cleaned: &mut Vec<f32>| {
             plot.iter_mut().for_each(|plot| plot.push(noisy, cleaned));

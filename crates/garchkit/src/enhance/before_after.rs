@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use garchkit_audio::Spec;
-use garchkit_output::{IfExists, StagedFile};
+use garchkit_output::StagedFile;
 use garchkit_plot::{Figure, Format, SignalSketch};
 
-use super::place;
+use crate::files::Destinations;
 
 /// Shows one channel, since the mean of channels in antiphase is silence.
 pub struct BeforeAfter {
@@ -21,10 +21,10 @@ pub struct BeforeAfter {
 }
 
 impl BeforeAfter {
-    pub fn new(path: &Path, if_exists: IfExists, spec: Spec) -> Result<Self> {
+    pub fn new(path: &Path, destinations: &Destinations, spec: Spec) -> Result<Self> {
         Ok(Self {
             format: Format::of_path(path)?,
-            file: place::stage(path, if_exists)?,
+            file: destinations.stage(path)?,
             channels: spec.channels,
             shown_channel: None,
             sketches: [(); 2].map(|()| SignalSketch::new(spec.sample_rate_hz)),

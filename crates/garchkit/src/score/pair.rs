@@ -6,15 +6,19 @@ use garchkit_audio::read;
 use garchkit_metrics::{Error, Metric, Recording, Scorer};
 
 /// What came of one pair.
+#[derive(Clone, Debug)]
 pub struct Outcome {
+    /// What the pair is called.
     pub name: String,
     scores: Vec<(Metric, f64)>,
+    /// What may make the scores other than the user expects.
     pub warnings: Vec<String>,
     /// Why scores that were asked for are missing.
     pub errors: Vec<String>,
 }
 
 impl Outcome {
+    /// Reads and scores two files.
     pub fn of_files(
         name: String,
         scorer: &Scorer,
@@ -54,7 +58,7 @@ impl Outcome {
         })
     }
 
-    pub fn unscored(name: &str, cause: String) -> Self {
+    pub(super) fn unscored(name: &str, cause: String) -> Self {
         Self {
             name: name.to_owned(),
             scores: Vec::new(),
@@ -63,6 +67,7 @@ impl Outcome {
         }
     }
 
+    /// The score by a metric, if there is one.
     pub fn score(&self, metric: Metric) -> Option<f64> {
         let mut scores = self.scores.iter();
         scores.find_map(|&(own, score)| (own == metric).then_some(score))

@@ -1,6 +1,5 @@
 //! The search of one input file.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -10,6 +9,7 @@ use garchkit_imagery::{Drawing, Error, Source, render};
 
 use super::inputs::{Input, Masks};
 use super::outputs::Outputs;
+use crate::files::contain_panic;
 
 /// What was found in one image.
 pub struct Found {
@@ -17,6 +17,7 @@ pub struct Found {
     pub name: PathBuf,
     /// Rows and columns.
     pub size: (usize, usize),
+    /// The detections, best first, each with its place in a swath.
     pub rows: Vec<(Detection, Option<Position>)>,
     /// Each names the file.
     pub warnings: Vec<String>,
@@ -44,6 +45,7 @@ impl Job<'_> {
             };
             pages.map(search_page).collect()
         })
+        .unwrap_or_else(|fault| vec![Err(fault)])
     }
 
     fn search_source(&self, input: &Input, page: usize, source: &Source) -> Result<Found> {
@@ -96,24 +98,4 @@ fn of_page(file: &Path, page: usize) -> PathBuf {
         name.push(format!("#{page}"));
     }
     name.into()
-}
-
-/// Turns a panic, as of a decoder on a malformed file, into that file's failure.
-fn contain_panic(path: &Path, search: impl FnOnce() -> Vec<Result<Found>>) -> Vec<Result<Found>> {
-    catch_unwind(AssertUnwindSafe(search)).unwrap_or_else(|_| {
-        let cause = "a fault in garchkit, as printed above";
-        vec![Err(anyhow!("{}: {cause}", path.display()))]
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_on_a_worker_thread_is_one_files_failure() {
-        let search = || rayon::join(Vec::new, || panic!("in a tile")).0;
-        let results = contain_panic(Path::new("a.png"), search);
-        assert!(matches!(&results[..], [Err(error)] if error.to_string().starts_with("a.png: ")));
-    }
 }

@@ -1,25 +1,18 @@
 //! `garchkit enhance`.
 
-mod before_after;
-mod folder;
-mod noise;
-mod place;
-mod recording;
-
 use std::fs::File;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use garchkit_audio::Container;
-use garchkit_estimators::{Algorithm, DEFAULT_MAX_ATTENUATION_DB, Model, Options};
-use garchkit_output::{IfExists, Inputs};
+use garchkit::audio::Container;
+use garchkit::enhance::{Folder, Job, NoiseHint, PIPE, TimeRange};
+use garchkit::estimators::{Algorithm, DEFAULT_MAX_ATTENUATION_DB, Model, Options};
+use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::console::warn;
-use noise::{NoiseHint, TimeRange};
-use place::{Input, Output};
-use recording::Job;
+use crate::console::{complain, note, warn};
+use crate::threads::with_threads;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -77,57 +70,62 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let job = Job {
-        options: Options {
-            algorithm: args.algorithm,
-            max_attenuation_db: args.max_attenuation,
-            model: args.model.as_deref().map(read_model).transpose()?,
-            link_channels: args.link_channels,
-        },
-        noise_hint: match (&args.noise, args.noise_range) {
-            (Some(path), _) => NoiseHint::from_file(path)?,
-            (_, Some(range)) => NoiseHint::Range(range),
-            _ if args.live => NoiseHint::None,
-            _ => NoiseHint::Opening,
-        },
-        if_exists: if args.force {
-            IfExists::Replace
-        } else {
-            IfExists::Refuse
-        },
-    };
-    job.options.check()?;
-    let mut inputs = Inputs::default();
-    inputs.extend(args.noise.iter().chain(&args.model));
-
-    let input = Input::new(&args.input);
-    if input.path().is_some_and(Path::is_dir) {
-        ensure!(
-            args.plot.is_none(),
-            "--plot draws one recording, and {input} is a folder"
-        );
-        return folder::enhance(&args, &job, inputs);
+    let job = job(&args)?;
+    if args.input == Path::new(PIPE) || !args.input.is_dir() {
+        let warnings = job.clean_file(&args.input, &args.output, args.plot.as_deref())?;
+        warnings.iter().for_each(warn);
+        return Ok(());
     }
-    let reader = input.open()?;
-    inputs.extend(input.path());
-    let output = match input.path() {
-        Some(path) if place::names_folder(&args.output) => {
-            let name = path
-                .file_stem()
-                .with_context(|| format!("{input} has no file name"))?;
-            Output::in_folder(&args.output, name.as_ref(), args.format, &reader)?
+    ensure!(
+        args.plot.is_none(),
+        "--plot draws one recording, and {} is a folder",
+        args.input.display()
+    );
+    let folder = Folder::open(&args.input, &args.output)?;
+    folder.passed_over().into_iter().for_each(note);
+    let count = folder.recordings().len();
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left")?;
+    let progress = ProgressBar::new(count as u64).with_style(style);
+    let report = |outcome: &Result<Vec<String>>| {
+        match outcome {
+            Ok(warnings) => warnings
+                .iter()
+                .for_each(|text| progress.suspend(|| warn(text))),
+            Err(error) => progress.suspend(|| complain(error)),
         }
-        _ => Output::new(&args.output, args.format)?,
+        progress.inc(1);
     };
-    output
-        .path()
-        .into_iter()
-        .chain(args.plot.as_deref())
-        .try_for_each(|path| inputs.protect(path))?;
-    job.clean(&input, reader, &output, args.plot.as_deref())?
-        .iter()
-        .for_each(warn);
-    Ok(())
+    let threads = args.threads.map(|threads| threads.get().min(count));
+    let outcome = with_threads(threads, || folder.clean(&job, report));
+    progress.finish_and_clear();
+    outcome
+}
+
+fn job(args: &Args) -> Result<Job> {
+    let options = Options {
+        algorithm: args.algorithm,
+        max_attenuation_db: args.max_attenuation,
+        model: args.model.as_deref().map(read_model).transpose()?,
+        link_channels: args.link_channels,
+    };
+    options.check()?;
+    let noise_hint = match (&args.noise, args.noise_range) {
+        (Some(path), _) => {
+            let (sample, warnings) = NoiseHint::from_file(path)?;
+            warnings.iter().for_each(warn);
+            sample
+        }
+        (_, Some(range)) => NoiseHint::Range(range),
+        _ if args.live => NoiseHint::None,
+        _ => NoiseHint::Opening,
+    };
+    Ok(Job {
+        options,
+        noise_hint,
+        format: args.format,
+        may_replace: args.force,
+        other_inputs: args.noise.iter().chain(&args.model).cloned().collect(),
+    })
 }
 
 fn read_model(path: &Path) -> Result<Model> {

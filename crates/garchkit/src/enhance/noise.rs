@@ -9,14 +9,14 @@ use garchkit_audio::{Audio, Reader, Spec, resample};
 use garchkit_estimators::{AlignedEnhancer, Options, Start};
 
 use super::place::Input;
-use crate::console::warn;
 
 /// Only this much of a noise sample is used: more would cost memory and tell nothing new.
 const MAX_NOISE_SECONDS: f64 = 10.0;
 /// A pipe cannot be read twice, so all before the end of the range waits in memory.
 const MAX_PIPE_WAIT_SECONDS: f64 = 30.0;
 
-#[derive(Clone, Copy)]
+/// A stretch of a recording. It parses from seconds, such as `0-1.5`.
+#[derive(Clone, Copy, Debug)]
 pub struct TimeRange {
     start_seconds: f64,
     end_seconds: f64,
@@ -52,10 +52,13 @@ impl TimeRange {
     }
 }
 
+/// How the enhancer first learns the noise.
+#[derive(Default)]
 pub enum NoiseHint {
     /// The enhancer learns as it goes.
     None,
     /// It first listens to the opening, which may hold speech.
+    #[default]
     Opening,
     /// This part of each input is noise alone.
     Range(TimeRange),
@@ -64,7 +67,8 @@ pub enum NoiseHint {
 }
 
 impl NoiseHint {
-    pub fn from_file(path: &Path) -> Result<Self> {
+    /// The noise in a file, and the warnings from reading it.
+    pub fn from_file(path: &Path) -> Result<(Self, Vec<String>)> {
         let mut reader = Input::File(path).open()?;
         let range = TimeRange {
             start_seconds: 0.0,
@@ -72,18 +76,18 @@ impl NoiseHint {
         };
         let samples =
             read_range(&mut reader, range, None).with_context(|| path.display().to_string())?;
-        for warning in reader.warnings() {
-            warn(format_args!("{}: {warning}", path.display()));
-        }
-        Ok(Self::Sample(Audio {
+        let named = |warning| format!("{}: {warning}", path.display());
+        let warnings = reader.warnings().into_iter().map(named).collect();
+        let sample = Audio {
             spec: reader.spec(),
             samples,
             warnings: Vec::new(),
-        }))
+        };
+        Ok((Self::Sample(sample), warnings))
     }
 
     /// An enhancer for `reader`'s audio. Whatever had to be taken from `reader` is put in `taken`.
-    pub fn start(
+    pub(super) fn start(
         &self,
         input: &Input,
         reader: &mut Reader,

@@ -1,15 +1,16 @@
-//! The files that are written. None replaces an input, and none another file without `--force`.
+//! The files that are written.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use garchkit_imagery::{Drawing, LabelledFolder, has_input_extension};
-use garchkit_output::{IfExists, Inputs, StagedFile};
+use garchkit_output::StagedFile;
 
-use super::args::Args;
 use super::inputs::{Input, Masks};
+use super::request::Request;
+use crate::files::{Destinations, create_folder};
 
 /// Names that promise a format which is not written.
 const OTHER_FORMATS: [&str; 14] = [
@@ -18,26 +19,32 @@ const OTHER_FORMATS: [&str; 14] = [
 ];
 
 pub struct Outputs<'a> {
-    args: &'a Args,
-    protected: Inputs,
+    request: &'a Request,
+    destinations: Destinations,
 }
 
 impl<'a> Outputs<'a> {
     /// Refuses, before any work, drawings that could not be written.
-    pub fn new(args: &'a Args, inputs: &[Input], masks: &Masks) -> Result<Self> {
-        let mut protected = Inputs::default();
-        protected.extend(inputs.iter().map(|input| &input.path));
-        protected.extend(masks.paths());
-        if let Some(folder) = &args.examples {
-            protected.extend(LabelledFolder::files(folder));
-        }
-        let outputs = Self { args, protected };
+    pub fn new(request: &'a Request, inputs: &[Input], masks: &Masks) -> Result<Self> {
+        let examples = request
+            .examples
+            .iter()
+            .flat_map(|folder| LabelledFolder::files(folder));
+        let searched = inputs
+            .iter()
+            .map(|input| &input.path)
+            .chain(masks.paths())
+            .cloned();
+        let outputs = Self {
+            request,
+            destinations: Destinations::new(searched.chain(examples), request.may_replace),
+        };
 
         let mut subjects = HashMap::new();
         for input in inputs {
             let drawings = Drawing::ALL.map(|drawing| outputs.path_of(drawing, &input.name));
             for path in drawings.into_iter().flatten() {
-                outputs.check(&path)?;
+                outputs.destinations.check(&path)?;
                 if let Some(other) = subjects.insert(path.clone(), &input.path) {
                     let [a, b, path] = [other, &input.path, &path].map(|path| path.display());
                     bail!("{a} and {b} would both be drawn as {path}");
@@ -47,11 +54,7 @@ impl<'a> Outputs<'a> {
         Ok(outputs)
     }
 
-    /// Starts the file of detections, unless they go to standard output.
-    pub fn start_listing(&self) -> Result<Option<StagedFile>> {
-        let Some(path) = self.args.out_file() else {
-            return Ok(None);
-        };
+    pub fn stage_listing(&self, path: &Path) -> Result<StagedFile> {
         let refusal = "--out takes a .csv or .json file";
         let name = path.display();
         ensure!(
@@ -63,14 +66,14 @@ impl<'a> Outputs<'a> {
         if let Some(format) = others.find(|format| extension.eq_ignore_ascii_case(format)) {
             bail!("cannot write {name}: {refusal}, and .{format} is not supported");
         }
-        self.stage(path).map(Some)
+        self.destinations.stage(path)
     }
 
     /// Where a drawing of the image `name` goes, if it was asked for.
     pub fn path_of(&self, drawing: Drawing, name: &Path) -> Option<PathBuf> {
         let folder = match drawing {
-            Drawing::Overlay => self.args.overlay.as_ref()?,
-            Drawing::ScoreMap => self.args.score_map.as_ref()?,
+            Drawing::Overlay => self.request.overlay.as_ref()?,
+            Drawing::ScoreMap => self.request.score_map.as_ref()?,
         };
         let below: PathBuf = (name.components())
             .filter(|part| matches!(part, Component::Normal(_)))
@@ -86,31 +89,9 @@ impl<'a> Outputs<'a> {
         path: &Path,
         write: impl FnOnce(&mut StagedFile) -> io::Result<()>,
     ) -> Result<()> {
-        if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder)
-                .with_context(|| format!("cannot create {}", folder.display()))?;
-        }
-        let mut file = self.stage(path)?;
+        path.parent().map(create_folder).transpose()?;
+        let mut file = self.destinations.stage(path)?;
         write(&mut file)?;
         Ok(file.commit()?)
-    }
-
-    fn check(&self, path: &Path) -> Result<()> {
-        self.protected.protect(path)?;
-        ensure!(
-            self.args.force || !path.is_file(),
-            "{} already exists; --force replaces it",
-            path.display()
-        );
-        Ok(())
-    }
-
-    fn stage(&self, path: &Path) -> Result<StagedFile> {
-        self.check(path)?;
-        let if_exists = match self.args.force {
-            true => IfExists::Replace,
-            false => IfExists::Refuse,
-        };
-        Ok(StagedFile::create(path, if_exists)?)
     }
 }

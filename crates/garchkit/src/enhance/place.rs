@@ -1,12 +1,13 @@
 //! Where audio comes from and where it goes.
 
-use std::io::{self, ErrorKind, IsTerminal};
+use std::fmt;
+use std::io::{self, IsTerminal};
 use std::path::{self, Path, PathBuf};
-use std::{fmt, fs};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use garchkit_audio::{Container, Reader};
-use garchkit_output::{IfExists, StagedFile};
+
+use crate::files::create_folder;
 
 /// The path that stands for standard input or output.
 pub const PIPE: &str = "-";
@@ -102,11 +103,7 @@ impl Output {
         let path = folder
             .join(stem)
             .with_added_extension(container.extension());
-        let parent = path.parent().unwrap_or(folder);
-        if !parent.is_dir() {
-            fs::create_dir_all(parent)
-                .with_context(|| format!("cannot create {}", parent.display()))?;
-        }
+        create_folder(path.parent().unwrap_or(folder))?;
         Ok(Self {
             path: Some(path),
             container,
@@ -136,14 +133,4 @@ pub fn names_folder(path: &Path) -> bool {
 pub fn is_device(path: &Path) -> bool {
     path.metadata()
         .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
-}
-
-/// Starts a file that takes its name only once it is whole.
-pub fn stage(path: &Path, if_exists: IfExists) -> Result<StagedFile> {
-    StagedFile::create(path, if_exists).map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => {
-            anyhow!("{} already exists; --force replaces it", path.display())
-        }
-        _ => error.into(),
-    })
 }

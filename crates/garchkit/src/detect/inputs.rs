@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use garchkit_imagery::{Contents, Mask};
 
-use crate::console;
+use crate::notice::Notice;
 
 pub struct Input {
     pub path: PathBuf,
@@ -15,16 +15,25 @@ pub struct Input {
     pub name: PathBuf,
 }
 
-/// Returns the inputs, and how many subfolders could not be listed. Says what it leaves out.
-pub fn list(arguments: &[PathBuf]) -> Result<(Vec<Input>, usize)> {
-    let (mut inputs, mut failures) = (Vec::new(), 0);
+/// `notices` gets what is left out.
+pub fn list(arguments: &[PathBuf], notices: &mut Vec<Notice>) -> Result<Vec<Input>> {
+    let mut inputs = Vec::new();
     for argument in arguments {
         let (root, paths) = if argument.is_dir() {
             let contents = Contents::list(argument)?;
-            contents.passed_over().into_iter().for_each(console::note);
-            contents.warnings.iter().for_each(console::warn);
-            contents.failures.iter().for_each(console::complain);
-            failures += contents.failures.len();
+            notices.extend(contents.passed_over().into_iter().map(Notice::Note));
+            notices.extend(
+                contents
+                    .warnings
+                    .iter()
+                    .map(|it| Notice::Warning(it.to_string())),
+            );
+            notices.extend(
+                contents
+                    .failures
+                    .iter()
+                    .map(|it| Notice::Failure(it.to_string())),
+            );
             (argument.as_path(), contents.inputs)
         } else {
             let parent = argument.parent().unwrap_or(argument);
@@ -41,7 +50,7 @@ pub fn list(arguments: &[PathBuf]) -> Result<(Vec<Input>, usize)> {
             inputs.push(Input { path, name });
         }
     }
-    Ok((inputs, failures))
+    Ok(inputs)
 }
 
 pub enum Masks {
