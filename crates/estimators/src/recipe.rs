@@ -16,8 +16,8 @@ pub const KNOTS: usize = 6;
 const WARP_CORNER_HZ: f32 = 312.0;
 const TOP_KNOT_HZ: f32 = 8_000.0;
 const FORMAT_VERSION: u32 = 1;
-/// No tuned value comes near this, and below it every formula stays finite.
-const MAX_MAGNITUDE: f32 = 20.0;
+/// The bound on a stored value, under which every formula stays finite.
+pub const MAX_MAGNITUDE: f32 = 20.0;
 
 /// A roughly auditory frequency scale, ln(1 + f/312 Hz), on which 8 kHz is 1.
 pub fn warp(frequency_hz: f32) -> f32 {

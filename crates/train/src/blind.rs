@@ -11,7 +11,7 @@ use garchkit_estimators::{
     Algorithm, Model, OPENING_SECONDS, Options, Recipe,
     bands::BandMatrix,
     named::Request,
-    recipe::{Coefficient, KNOTS, knot_bands},
+    recipe::{Coefficient, KNOTS, MAX_MAGNITUDE, knot_bands},
     steered::NETWORK_BINS,
 };
 use garchkit_output::{IfExists, StagedFile};
@@ -152,6 +152,10 @@ impl Tuner<'_> {
                 rate,
                 step,
             );
+            values
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|value| *value = value.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE));
             let names = self.coefficients.iter().map(|it| it.name.to_owned());
             recipe
                 .coefficients

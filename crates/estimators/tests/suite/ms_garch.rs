@@ -39,6 +39,7 @@ struct Evidence {
     level: Option<f64>,
     peaks: Vec<f64>,
     mean_band_snr: Vec<f64>,
+    lasting_band_snr: Vec<f64>,
     mean_snr: f64,
     recent_voicing: f64,
     lasting_voicing: f64,
@@ -92,13 +93,15 @@ impl Evidence {
         )
     }
 
+    /// The log odds in each bin, and the comb.
     fn log_odds(
         &mut self,
         curves: &Curves,
         power: &[f64],
         noise: &[f64],
+        whole_noise: &[f64],
         presence: &[f64],
-    ) -> Vec<f64> {
+    ) -> Vec<(f64, f64)> {
         let gamma: Vec<f64> = power.iter().zip(noise).map(|(y, d)| y / d).collect();
         let (band_snr, snr) = band_snrs(&gamma);
         let (comb, voicing) = self.harmonics(curves, &gamma);
@@ -144,7 +147,15 @@ impl Evidence {
         let of_bin = |bin: usize| {
             self.mean_band_snr[bin] += (1.0 - curves.at("band_retention", bin))
                 * (band_snr[bin] - self.mean_band_snr[bin]);
+            self.lasting_band_snr[bin] += (1.0 - curves.at("lasting_band_retention", bin))
+                * (band_snr[bin] - self.lasting_band_snr[bin]);
+            let comb = comb.get(bin).copied().unwrap_or(0.0);
             let features = [
+                ("on_lasting_band_snr", self.lasting_band_snr[bin]),
+                (
+                    "on_missed_noise",
+                    (rough_ln(whole_noise[bin]) - rough_ln(noise[bin])).min(5.0),
+                ),
                 ("on_band_snr", band_snr[bin]),
                 ("on_mean_band_snr", self.mean_band_snr[bin]),
                 (
@@ -152,7 +163,7 @@ impl Evidence {
                     rough_ln(neighbour_mean(&gamma, bin) + 0.1),
                 ),
                 ("on_neighbours_presence", neighbour_mean(presence, bin)),
-                ("on_comb", comb.get(bin).copied().unwrap_or(0.0)),
+                ("on_comb", comb),
                 (
                     "on_power",
                     0.4 * (against_level(rough_ln(power[bin])) + 4.0),
@@ -163,11 +174,14 @@ impl Evidence {
                 ),
                 ("on_voiced_band_snr", band_snr[bin].min(3.0) * voicing),
             ];
-            features
-                .iter()
-                .chain(&of_frame)
-                .map(|(name, x)| curves.at(name, bin) * x)
-                .sum()
+            (
+                features
+                    .iter()
+                    .chain(&of_frame)
+                    .map(|(name, x)| curves.at(name, bin) * x)
+                    .sum(),
+                comb,
+            )
         };
         (0..BINS).map(of_bin).collect()
     }
@@ -189,7 +203,7 @@ impl Bin {
         power: f64,
         noise: f64,
         last_power: f64,
-        evidence: f64,
+        (evidence, comb): (f64, f64),
     ) -> [f64; 3] {
         const REGIMES: [&str; 3] = ["absent", "weak", "strong"];
         let weights = |regime: &str| {
@@ -204,7 +218,6 @@ impl Bin {
             ];
             odds[to] / odds.iter().sum::<f64>()
         };
-        let noise = at("absent_floor") * noise + self.missed_noise;
         let (gamma, nu) = (power / noise, at("nu"));
         // The circular Student density of |Y|²/σ², at a variance of `variance`·σ².
         let density = |variance: f64| (1.0 + gamma / (nu * variance)).powf(-nu - 1.0) / variance;
@@ -219,6 +232,7 @@ impl Bin {
             let (mu, delta) = weights(REGIMES[regime]);
             excesses[regime] = mu * last_power + delta * self.excess;
             let xi = at(&format!("{}_xi_min", REGIMES[regime])) + excesses[regime] / noise;
+            let xi = xi * (at("comb_weight") * comb).exp();
             let g = xi / (1.0 + xi);
             updated[regime] = g + g * g * gamma;
             let log_odds = tilt * evidence + at("kappa") * (density(1.0 + xi) / density(1.0)).ln();
@@ -262,6 +276,7 @@ fn the_forward_recursion_and_its_evidence_match_their_direct_form() {
     let mut evidence = Evidence {
         peaks: vec![0.0; 144],
         mean_band_snr: vec![0.0; BINS],
+        lasting_band_snr: vec![0.0; BINS],
         ..Evidence::default()
     };
     for power in &powers[..opening] {
@@ -273,7 +288,10 @@ fn the_forward_recursion_and_its_evidence_match_their_direct_form() {
     }; BINS];
     let (mut presence, mut speech_power) = ([0.0; BINS], [0.0; BINS]);
     for (frame, power) in powers[opening..].iter().enumerate() {
-        let log_odds = evidence.log_odds(&curves, power, &noise, &presence);
+        let whole_noise: Vec<f64> = (0..BINS)
+            .map(|bin| curves.at("absent_floor", bin) * noise[bin] + bins[bin].missed_noise)
+            .collect();
+        let log_odds = evidence.log_odds(&curves, power, &noise, &whole_noise, &presence);
         let last = speech_power;
         for (bin, state) in bins.iter_mut().enumerate() {
             let share = curves.at("neighbour_share", bin);
@@ -281,7 +299,7 @@ fn the_forward_recursion_and_its_evidence_match_their_direct_form() {
             let direct = state.step(
                 |name| curves.at(name, bin),
                 power[bin],
-                noise[bin],
+                whole_noise[bin],
                 last_power,
                 log_odds[bin],
             );

@@ -11,7 +11,7 @@ use super::harmonics::Harmonics;
 use crate::{
     frame::Frame,
     limits::MIN_POWER,
-    parts::{band_snr::BandSnr, contract::Setup},
+    parts::{band_snr::BandSnr, contract::Setup, estimates::Estimates},
     recipe::{Coefficient, Scale},
     vector::{blend, neighbour_mean, rough_ln},
 };
@@ -21,7 +21,7 @@ const fn weight(name: &'static str, start: f32) -> Coefficient {
 }
 
 /// The weights of the features that each bin has, in the order of [`Evidence::weigh`].
-const ON_BIN: [Coefficient; 8] = [
+const ON_BIN: [Coefficient; 10] = [
     weight("on_band_snr", 0.6),
     weight("on_mean_band_snr", 0.6),
     weight("on_neighbours_snr", 0.0),
@@ -30,6 +30,8 @@ const ON_BIN: [Coefficient; 8] = [
     weight("on_power", 0.0),
     weight("on_noise", 0.0),
     weight("on_voiced_band_snr", 0.0),
+    weight("on_lasting_band_snr", 0.0),
+    weight("on_missed_noise", 0.0),
 ];
 /// The weights of the features of the whole frame, in the order of [`Evidence::measure_frame`].
 const ON_FRAME: [Coefficient; 10] = [
@@ -44,7 +46,10 @@ const ON_FRAME: [Coefficient; 10] = [
     weight("on_mean_frame_power", 0.0),
     weight("on_frame_noise", 0.0),
 ];
-const BAND_RETENTION: Coefficient = Coefficient::new("band_retention", Scale::Retention, 2.2);
+const BAND_RETENTIONS: [Coefficient; 2] = [
+    Coefficient::new("band_retention", Scale::Retention, 2.2),
+    Coefficient::new("lasting_band_retention", Scale::Retention, 4.0),
+];
 /// How fast the frame's features are averaged or forgotten, in the order of [`Memory`].
 const RETENTIONS: [Coefficient; 6] = [
     Coefficient::broadband("frame_retention", Scale::Retention, 2.2),
@@ -54,7 +59,7 @@ const RETENTIONS: [Coefficient; 6] = [
     Coefficient::broadband("level_rise_retention", Scale::Retention, 1.5),
     Coefficient::broadband("level_fall_retention", Scale::Retention, 5.0),
 ];
-pub const COEFFICIENTS: [&[Coefficient]; 4] = [&ON_BIN, &ON_FRAME, &[BAND_RETENTION], &RETENTIONS];
+pub const COEFFICIENTS: [&[Coefficient]; 4] = [&ON_BIN, &ON_FRAME, &BAND_RETENTIONS, &RETENTIONS];
 
 const LOW_HZ: Range<f32> = 90.0..700.0;
 const SPEECH_HZ: Range<f32> = 200.0..3_300.0;
@@ -78,13 +83,13 @@ struct Memory {
 pub struct Evidence {
     on_bin: [Aligned<f32>; ON_BIN.len()],
     on_frame: [Aligned<f32>; ON_FRAME.len()],
-    band_retention: Aligned<f32>,
+    band_retentions: [Aligned<f32>; 2],
     retentions: [f32; RETENTIONS.len()],
     /// The bins of the low, the speech and the high band.
     bands: [Range<usize>; 3],
     snr: BandSnr,
     harmonics: Harmonics,
-    mean_band_snr: Aligned<f32>,
+    mean_band_snrs: [Aligned<f32>; 2],
     memory: Memory,
     /// The result: a term of the log odds of speech in each bin.
     pub log_odds: Aligned<f32>,
@@ -101,12 +106,12 @@ impl Evidence {
         Self {
             on_bin: ON_BIN.map(|weight| curves.of(weight)),
             on_frame: ON_FRAME.map(|weight| curves.of(weight)),
-            band_retention: curves.of(BAND_RETENTION),
+            band_retentions: BAND_RETENTIONS.map(|retention| curves.of(retention)),
             retentions: RETENTIONS.map(|retention| curves.of(retention)[0]),
             bands: [LOW_HZ, SPEECH_HZ, HIGH_HZ].map(bins),
             snr: BandSnr::new(*grid),
             harmonics: Harmonics::new(setup),
-            mean_band_snr: grid.filled(0.0),
+            mean_band_snrs: [0; 2].map(|_| grid.filled(0.0)),
             memory: Memory::default(),
             log_odds: grid.filled(0.0),
         }
@@ -114,8 +119,15 @@ impl Evidence {
 
     pub fn reset(&mut self) {
         self.harmonics.reset();
-        self.mean_band_snr.fill(0.0);
+        self.mean_band_snrs
+            .iter_mut()
+            .for_each(|means| means.fill(0.0));
         self.memory = Memory::default();
+    }
+
+    /// The last frame's harmonics: positive on them, negative between them, and within ±2.
+    pub fn comb(&self) -> &[f32] {
+        &self.harmonics.comb
     }
 
     /// Follows the speech level, and returns it with the frame's log power against it.
@@ -128,8 +140,9 @@ impl Evidence {
         (*level, relative)
     }
 
-    /// Writes [`log_odds`](Self::log_odds), given the last frame's `presence`.
-    pub fn gather(&mut self, frame: &Frame, noise: &[f32], presence: &[f32]) {
+    /// Writes [`log_odds`](Self::log_odds), from `estimates` that still hold the last frame's presence.
+    pub fn gather(&mut self, frame: &Frame, estimates: &Estimates) {
+        let noise = &estimates.tracked_noise;
         let frame_snr = dispatch!(level(), simd => self.snr.measure(simd, &frame.power, noise));
         let voicing = self.harmonics.find(&self.snr.gamma) - 1.0;
         let (speech_level, power) = self.follow_level(frame);
@@ -137,7 +150,7 @@ impl Evidence {
         let features = self.measure_frame(frame_snr, voicing, power, frame_noise);
         dispatch!(level(), simd => {
             self.weigh_frame(simd, features);
-            self.weigh(simd, frame, noise, presence, speech_level, voicing);
+            self.weigh(simd, frame, estimates, speech_level, voicing);
         });
     }
 
@@ -185,35 +198,38 @@ impl Evidence {
         &mut self,
         simd: S,
         frame: &Frame,
-        noise: &[f32],
-        presence: &[f32],
+        estimates: &Estimates,
         level: f32,
         voicing: f32,
     ) {
         let [least, most] = LOG_POWER_RANGE;
         for at in blocks(self.log_odds.len()) {
             let band_snr = load(simd, &self.snr.local_snr, at);
-            let mean_band_snr = blend(
-                band_snr,
-                load(simd, &self.mean_band_snr, at),
-                load(simd, &self.band_retention, at),
-            );
-            store(mean_band_snr, &mut self.mean_band_snr, at);
+            let mut means = [band_snr; 2];
+            for ((mean, means), retention) in means
+                .iter_mut()
+                .zip(&mut self.mean_band_snrs)
+                .zip(&self.band_retentions)
+            {
+                *mean = blend(band_snr, load(simd, means, at), load(simd, retention, at));
+                store(*mean, means, at);
+            }
             let power = (rough_ln(load(simd, &frame.power, at)) - level)
                 .max(least)
                 .min(most);
-            let noise = (rough_ln(load(simd, noise, at)) - level)
-                .max(least)
-                .min(most);
+            let log_noise = rough_ln(load(simd, &estimates.tracked_noise, at));
+            let noise = (log_noise - level).max(least).min(most);
             let features = [
                 band_snr,
-                mean_band_snr,
+                means[0],
                 rough_ln(neighbour_mean(simd, &self.snr.gamma, at) + 0.1),
-                neighbour_mean(simd, presence, at),
+                neighbour_mean(simd, &estimates.presence, at),
                 load(simd, &self.harmonics.comb, at),
                 (power + 4.0) * 0.4,
                 (noise + 5.0) * 0.4,
                 band_snr.min(3.0) * voicing,
+                means[1],
+                (rough_ln(load(simd, &estimates.noise, at)) - log_noise).min(most),
             ];
             let mut sum = load(simd, &self.log_odds, at);
             for (weights, feature) in self.on_bin.iter().zip(features) {

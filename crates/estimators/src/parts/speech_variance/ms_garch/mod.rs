@@ -4,16 +4,17 @@
 //! and δ in equation 9, and a forward recursion gives their probabilities P(s):
 //!
 //! ```text
-//! propagation  ξₛ = ξminₛ + (μₛ·power + δₛ·excess)/σ²
+//! propagation  ξₛ = h·(ξminₛ + (μₛ·power + δₛ·excess)/σ²)
 //! prior        π(s) ∝ Σᵣ P(r)·aᵣₛ·exp(wₛ·evidence)
 //! posterior    P(s) ∝ π(s)·Lₛ^κ,  Lₛ = (1 − gₛ)·((ν + γ)/(ν + γ·(1 − gₛ)))^(ν+1),  gₛ = ξₛ/(1 + ξₛ)
-//! update       power = σ²·Σₛ P(s)·(gₛ + gₛ²γ),  excess = σ²·Σₛ P(s)·(ξₛ − ξminₛ)
+//! update       power = σ²·Σₛ P(s)·(gₛ + gₛ²γ),  excess = σ²·Σₛ P(s)·(ξₛ/h − ξminₛ)
 //! ```
 //!
 //! The presence of speech is 1 − P(absent), and ξ is the updated power given that it is present.
 //! Three things go beyond the papers:
 //!
-//! - [`evidence`] from neighbouring bins, harmonics and the whole frame tilts the transitions.
+//! - [`evidence`] from neighbouring bins, harmonics and the whole frame tilts the transitions. The
+//!   factor h raises ξ on the harmonics, and lowers it between them.
 //! - Lₛ, the likelihood against absence, is of Student's t and tempered by κ, since real noise has
 //!   heavy tails and neighbouring coefficients are not independent.
 //! - The absent regime's recursion describes noise that the tracker has missed, and adds to σ².
@@ -62,6 +63,8 @@ const TRANSITIONS: [[Coefficient; 2]; 3] = [
 ];
 /// w of the strong regime. That of the weak one is 1.
 const STRONG_EVIDENCE: Coefficient = Coefficient::new("strong_evidence", Scale::Log, 0.0);
+/// The comb of harmonics, times this, is the log of a factor on ξ.
+const COMB_WEIGHT: Coefficient = Coefficient::new("comb_weight", Scale::Linear, 0.0);
 const NU: Coefficient = Coefficient::new("nu", Scale::Log, 1.0);
 const KAPPA: Coefficient = Coefficient::new("kappa", Scale::Logit, -1.5);
 /// The share of `power` that comes from the neighbouring bins.
@@ -91,7 +94,7 @@ pub static PART: SpeechVariancePart = SpeechVariancePart {
     coefficients: &[
         RECURSIONS.as_flattened(),
         TRANSITIONS.as_flattened(),
-        &[STRONG_EVIDENCE, NU, KAPPA, NEIGHBOUR_SHARE],
+        &[STRONG_EVIDENCE, COMB_WEIGHT, NU, KAPPA, NEIGHBOUR_SHARE],
         evidence::COEFFICIENTS[0],
         evidence::COEFFICIENTS[1],
         evidence::COEFFICIENTS[2],
@@ -107,7 +110,7 @@ static REGIME_PRESENCE: PresencePart = PresencePart {
     about: About {
         id: "regimes",
         label: "Presence from the regimes",
-        citation: PART_CITATION,
+        citation: "Abramson and Cohen (2006)",
     },
     is_oracle: false,
     settings: &[],
@@ -115,7 +118,6 @@ static REGIME_PRESENCE: PresencePart = PresencePart {
     tuned_floor: Some(Coefficient::new("gain_floor", Scale::Log, -3.4)),
     build: &|_| Ok(Box::new(AlreadyWritten)),
 };
-const PART_CITATION: &str = "Abramson and Cohen (2006)";
 
 /// Leaves the presence that the regimes gave.
 #[derive(Clone)]
@@ -178,6 +180,7 @@ struct MarkovSwitching {
     /// Absent, weak and strong.
     regimes: [Regime; 3],
     strong_evidence: Aligned<f32>,
+    comb_weight: Aligned<f32>,
     nu: Aligned<f32>,
     kappa: Aligned<f32>,
     neighbour_share: Aligned<f32>,
@@ -195,6 +198,7 @@ impl MarkovSwitching {
         Self {
             regimes: [0, 1, 2].map(|index| Regime::new(setup, index)),
             strong_evidence: curves.of(STRONG_EVIDENCE),
+            comb_weight: curves.of(COMB_WEIGHT),
             nu: curves.of(NU),
             kappa: curves.of(KAPPA),
             neighbour_share: curves.of(NEIGHBOUR_SHARE),
@@ -211,6 +215,7 @@ impl MarkovSwitching {
         &self,
         regime: &Regime,
         power: F32s<S>,
+        harmonic_factor: F32s<S>,
         estimates: &Estimates,
         at: usize,
     ) -> Hypothesis<S> {
@@ -227,6 +232,7 @@ impl MarkovSwitching {
             excess,
             load(simd, &estimates.inverse_noise, at),
         );
+        let xi = (xi * harmonic_factor).min(MAX_RATIO);
         let noise_share = 1.0 / (xi + 1.0);
         let tails = ln((nu + gamma) / gamma.mul_add(noise_share, nu));
         Hypothesis {
@@ -257,8 +263,10 @@ impl MarkovSwitching {
                 around,
                 load(simd, &self.neighbour_share, at),
             );
-            let weak = self.hypothesis(&self.regimes[1], power, estimates, at);
-            let strong = self.hypothesis(&self.regimes[2], power, estimates, at);
+            let harmonic_factor =
+                exp(load(simd, self.evidence.comb(), at) * load(simd, &self.comb_weight, at));
+            let weak = self.hypothesis(&self.regimes[1], power, harmonic_factor, estimates, at);
+            let strong = self.hypothesis(&self.regimes[2], power, harmonic_factor, estimates, at);
 
             let (evidence, kappa) = (
                 load(simd, &self.evidence.log_odds, at),
@@ -322,8 +330,7 @@ impl SpeechVariance for MarkovSwitching {
     }
 
     fn estimate(&mut self, frame: &Frame, _: &dyn Gain, estimates: &mut Estimates) {
-        self.evidence
-            .gather(frame, &estimates.tracked_noise, &estimates.presence);
+        self.evidence.gather(frame, estimates);
         dispatch!(level(), simd => self.forward(simd, estimates));
     }
 
