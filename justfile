@@ -40,6 +40,6 @@ bench *options:
 train speech_dir noise_dir *options:
     {{ train }} steered "$@"
 
-# Tune the blind recipe of the classical algorithms, in the source
+# Tune a recipe for `garchkit enhance --model`
 tune speech_dir noise_dir *options:
-    {{ train }} blind --out crates/estimators/src/blind/tuned.rs "$@"
+    {{ train }} blind "$@"

@@ -10,6 +10,7 @@ mod features;
 mod gerkmann_hendriks;
 mod imcra;
 mod logistic;
+mod manual;
 mod mcra;
 mod minimum_statistics;
 mod model;
