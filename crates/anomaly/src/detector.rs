@@ -1,7 +1,8 @@
 //! The detector: set it up once, then run it on any number of images.
 
+use crate::detection::Detection;
 use ndarray::{Array2, ArrayView2};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::learn::{self, Parts};
 use crate::peaks::{self, Peak};
@@ -9,17 +10,6 @@ use crate::raster::Restricted;
 use crate::recipe::Kind;
 use crate::sweep::{sweep, to_detection};
 use crate::{Error, Example, Intensity, Method, Options, Raster};
-
-/// A place that may hold a target.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Detection {
-    /// Input pixels from the left edge: the first pixel's middle is at 0.5.
-    pub x: f64,
-    /// Input pixels from the top edge.
-    pub y: f64,
-    /// Higher is more suspicious. One detector's scores compare between images.
-    pub score: f64,
-}
 
 /// What a detector settled on.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -21,6 +21,7 @@
 mod calibration;
 mod clutter;
 mod correlate;
+mod detection;
 mod detector;
 mod error;
 mod learn;
@@ -41,7 +42,8 @@ mod sweep;
 mod tile;
 mod wavelet;
 
-pub use detector::{Detection, Detector, Summary, detect};
+pub use detection::Detection;
+pub use detector::{Detector, Summary, detect};
 pub use error::Error;
 pub use options::{Intensity, Interference, Method, Options};
 pub use raster::{Example, Raster, Target};

@@ -24,6 +24,7 @@
 //! are written.
 
 mod audio;
+mod checks;
 mod corpus;
 mod error;
 mod flac_format;

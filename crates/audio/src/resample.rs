@@ -3,7 +3,7 @@
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Fft, FixedSync, Resampler, WindowFunction};
 
-use crate::spec::checked_rate;
+use crate::checks::checked_rate;
 use crate::{Error, MAX_LOADED_SAMPLES, Result};
 
 /// The least length of the filter, in samples of the lower rate. It sets the width of the passband.

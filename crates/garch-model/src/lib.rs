@@ -24,13 +24,14 @@ mod cholesky;
 mod error;
 pub mod field;
 mod likelihood;
+mod order;
 mod recursion;
 pub mod series;
 mod solver;
 pub mod spectral;
 
 pub use error::Error;
-pub use recursion::Order;
+pub use order::Order;
 
 /// Schwarz's Bayesian information criterion.
 fn bic(log_likelihood: f64, parameter_count: usize, observation_count: usize) -> f64 {

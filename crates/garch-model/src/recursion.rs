@@ -1,50 +1,8 @@
 //! The GARCH recursion of one sequence (equation 5), for filters, simulations and forecasts.
 
-use serde::{Deserialize, Serialize};
+use crate::order::Order;
 
 use crate::Error;
-
-/// How far back a model looks.
-///
-/// Texts disagree on which of these is p and which is q, so neither letter is used here.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Order {
-    /// The number of past squared innovations (the weights α, or μ for spectra); at least one.
-    pub innovation_lags: usize,
-    /// The number of past variances (the weights β, or δ for spectra); zero gives ARCH.
-    pub variance_lags: usize,
-}
-
-impl Order {
-    /// The most lags of either kind that a fit accepts.
-    pub const MAX_LAGS: usize = 20;
-
-    /// Checks that a model of this order can be fitted.
-    pub fn validate(self) -> Result<(), Error> {
-        let is_valid = (1..=Self::MAX_LAGS).contains(&self.innovation_lags)
-            && self.variance_lags <= Self::MAX_LAGS;
-        if is_valid {
-            Ok(())
-        } else {
-            Err(Error::Order(self))
-        }
-    }
-
-    pub(crate) const fn weight_count(self) -> usize {
-        self.innovation_lags + self.variance_lags
-    }
-}
-
-impl Default for Order {
-    /// GARCH(1,1).
-    fn default() -> Self {
-        Self {
-            innovation_lags: 1,
-            variance_lags: 1,
-        }
-    }
-}
 
 /// The past that the next variance depends on, the latest first.
 #[derive(Clone, Debug)]
@@ -92,5 +50,18 @@ pub(crate) fn validate_weights(level: f64, weights: [&[f64]; 2]) -> Result<(), E
         Err(Error::Parameters(
             "the constant must be positive, and no weight negative",
         ))
+    }
+}
+
+impl Order {
+    /// Checks that a model of this order can be fitted.
+    pub fn validate(self) -> Result<(), Error> {
+        let is_valid = (1..=Self::MAX_LAGS).contains(&self.innovation_lags)
+            && self.variance_lags <= Self::MAX_LAGS;
+        if is_valid {
+            Ok(())
+        } else {
+            Err(Error::Order(self))
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! `garchkit._native`. The Python package around it shapes the arrays and holds the documentation.
 
+mod arguments;
 mod detect;
 mod enhance;
 mod fit;
@@ -8,7 +9,7 @@ mod sample;
 mod score;
 mod spectrum;
 
-use pyo3::exceptions::PyValueError;
+use arguments::{choice, natural, refusal};
 use pyo3::prelude::*;
 
 #[pymodule]
@@ -35,19 +36,4 @@ mod _native {
         garchkit_anomaly::Options::DEFAULT_FALSE_ALARMS_PER_MEGAPIXEL;
     #[pymodule_export]
     const DEFAULT_TEST_LAGS: usize = garchkit_garch_model::series::Diagnostics::DEFAULT_LAGS;
-}
-
-/// Every error of the libraries is a refusal of some argument's value.
-fn refusal(error: impl ToString) -> PyErr {
-    PyValueError::new_err(error.to_string())
-}
-
-/// One of a library's named choices.
-fn choice<T: std::str::FromStr<Err: ToString>>(name: &str) -> PyResult<T> {
-    name.parse().map_err(refusal)
-}
-
-/// A count or a rate. Python users expect a `ValueError` for a negative one, not an `OverflowError`.
-fn natural<T: TryFrom<i64>>(what: &str, value: i64) -> PyResult<T> {
-    T::try_from(value).map_err(|_| refusal(format!("{what} cannot be {value}")))
 }

@@ -14,19 +14,14 @@
 //! ```
 
 mod maths;
+mod vector;
 
 use std::sync::LazyLock;
+pub use vector::{F32s, LANES, blocks, load, splat, store};
 
 use aligned_vec::{AVec, ConstAlign};
 pub use fearless_simd::{Level, Simd, dispatch, prelude};
-use fearless_simd::{f32x16, prelude::*};
 pub use maths::{exp, ln, sigmoid, tanh};
-
-/// The values in one [`F32s`].
-pub const LANES: usize = 16;
-
-/// Sixteen floats. The width is the same on every processor, and so is the order of every sum.
-pub type F32s<S> = f32x16<S>;
 
 /// A buffer that starts on a cache line.
 pub type Aligned<T> = AVec<T, ConstAlign<64>>;
@@ -56,28 +51,4 @@ pub fn aligned<T>(values: impl IntoIterator<Item = T>) -> Aligned<T> {
 /// `len` zeros, and as many more as fill the last vector.
 pub fn padded(len: usize) -> Aligned<f32> {
     aligned(std::iter::repeat_n(0.0, len.next_multiple_of(LANES)))
-}
-
-/// The index at which each whole vector among `len` values starts.
-#[inline(always)]
-pub fn blocks(len: usize) -> impl DoubleEndedIterator<Item = usize> {
-    (0..len / LANES).map(|block| block * LANES)
-}
-
-/// The vector that starts at `values[at]`.
-#[inline(always)]
-pub fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> F32s<S> {
-    F32s::from_slice(simd, &values[at..at + LANES])
-}
-
-/// Writes a vector from `values[at]` on.
-#[inline(always)]
-pub fn store<S: Simd>(vector: F32s<S>, values: &mut [f32], at: usize) {
-    vector.store_slice(&mut values[at..at + LANES]);
-}
-
-/// `value` in every lane.
-#[inline(always)]
-pub fn splat<S: Simd>(simd: S, value: f32) -> F32s<S> {
-    F32s::splat(simd, value)
 }

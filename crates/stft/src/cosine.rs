@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use rustfft::{FftDirection, FftPlanner};
 
-use crate::{
-    Complex32,
-    real_fft::{RealFft, Scratch},
-};
+use num_complex::Complex32;
+
+use crate::real_fft::{RealFft, Scratch};
 
 /// The discrete cosine transform of type I: the DFT of an even sequence of period 2N, given by its
 /// first N + 1 values. Applied twice, it multiplies by 2N.

@@ -2,10 +2,9 @@
 
 use std::{fmt, sync::Arc};
 
-use ndarray::{Array1, Array2, ArrayView2, aview_mut1};
 use rustfft::{FftDirection, FftPlanner};
 
-use crate::{Analyzer, Complex32, Synthesizer, Window, real_fft::RealFft};
+use crate::{Window, real_fft::RealFft};
 
 /// The longest frame, in samples.
 pub const MAX_FRAME_LEN: usize = 1 << 20;
@@ -127,47 +126,6 @@ impl Framing {
     /// The position of a frame's centre in the signal, in samples. It can lie in the padding.
     pub fn frame_centre(&self, frame: usize) -> f64 {
         ((frame + 1) * self.hop) as f64 - self.frame_len() as f64 / 2.0
-    }
-
-    /// The coefficients of a whole signal, as frames × bins.
-    pub fn analyze(&self, signal: &[f32]) -> Array2<Complex32> {
-        let mut analyzer = Analyzer::new(self);
-        let mut coefficients = Array2::zeros((self.frame_count(signal.len()), self.bins()));
-        let mut hops = signal.chunks(self.hop);
-        for mut row in coefficients.rows_mut() {
-            let spectrum = row
-                .as_slice_mut()
-                .expect("a new array's rows are contiguous");
-            analyzer.process(hops.next().unwrap_or_default(), spectrum);
-        }
-        coefficients
-    }
-
-    /// The first `sample_count` samples of the signal whose analysis lies nearest to
-    /// `coefficients`. Samples past the last frame are zero.
-    ///
-    /// # Panics
-    /// If a row does not hold [`Framing::bins`] coefficients.
-    pub fn synthesize(
-        &self,
-        coefficients: ArrayView2<Complex32>,
-        sample_count: usize,
-    ) -> Array1<f32> {
-        assert_eq!(coefficients.ncols(), self.bins(), "bins in a frame");
-        let mut synthesizer = Synthesizer::new(self);
-        let mut spectrum = vec![Complex32::ZERO; self.bins()];
-        let mut signal = vec![0.0; self.frame_count(sample_count) * self.hop];
-        for (row, hop) in coefficients
-            .rows()
-            .into_iter()
-            .zip(signal.chunks_exact_mut(self.hop))
-        {
-            aview_mut1(&mut spectrum).assign(&row);
-            synthesizer.process(&mut spectrum, hop);
-        }
-        signal.drain(..self.overlap());
-        signal.truncate(sample_count);
-        Array1::from(signal)
     }
 }
 

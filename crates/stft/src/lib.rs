@@ -23,6 +23,7 @@ mod cosine;
 mod framing;
 mod real_fft;
 mod streaming;
+mod whole;
 mod window;
 
 pub use cosine::CosineTransform;

@@ -12,7 +12,7 @@ use garchkit_simd::{
 };
 use rustfft::{Fft, FftDirection, FftPlanner};
 
-use crate::Complex32;
+use num_complex::Complex32;
 
 /// One direction of the transform, not normalised.
 pub struct RealFft {

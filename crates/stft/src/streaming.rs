@@ -4,7 +4,9 @@ use garchkit_simd::{
     Aligned, LANES, Simd, aligned, blocks, dispatch, level, load, prelude::*, splat,
 };
 
-use crate::{Complex32, Framing, real_fft::Scratch};
+use num_complex::Complex32;
+
+use crate::{Framing, real_fft::Scratch};
 
 fn zeros(len: usize) -> Aligned<f32> {
     aligned(std::iter::repeat_n(0.0, len))

@@ -1,6 +1,8 @@
 //! Reading audio of any supported format, from a file or a pipe.
 
+mod bytes;
 mod codec;
+mod decoder;
 mod flac;
 mod foreign;
 mod mp3;
@@ -9,12 +11,15 @@ mod mpeg;
 mod ogg;
 mod open;
 mod pcm;
+mod riff;
 mod scanner;
 mod signature;
 mod sphere;
 mod timeline;
 mod wav;
 
+use bytes::{bits, number};
+use decoder::{Bytes, Decoder};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -22,24 +27,6 @@ use std::path::Path;
 use crate::{Audio, Container, Error, MAX_LOADED_SAMPLES, Result, Spec, Timecode, Warning};
 pub(crate) use signature::{Opening, Signature};
 use timeline::Timeline;
-
-type Bytes = Box<dyn Read + Send + Sync>;
-
-/// What every format provides. It reports what it finds, and the [`Timeline`] judges it.
-trait Decoder: Send {
-    /// The format at the start.
-    fn spec(&self) -> Spec;
-    /// The length, where the header states it exactly.
-    fn frame_count(&self) -> Option<u64> {
-        None
-    }
-    fn timecode(&self) -> Timecode {
-        Timecode::default()
-    }
-    /// Tells `timeline` what comes before the next samples, appends them, if any, and returns
-    /// their format. Returns `None` at the end.
-    fn decode(&mut self, samples: &mut Vec<f32>, timeline: &mut Timeline) -> Result<Option<Spec>>;
-}
 
 /// Reads audio block by block, in memory that does not grow with its length.
 ///
@@ -152,20 +139,4 @@ pub fn read(path: impl AsRef<Path>) -> Result<Audio> {
     Reader::open(path)
         .and_then(Reader::read_to_end)
         .map_err(|error| error.at(path))
-}
-
-/// The field of `width` bits that starts at bit `start`, the most significant first.
-fn bits(bytes: &[u8], start: usize, width: usize) -> Option<usize> {
-    let bit = |index: usize| Some(usize::from(bytes.get(index / 8)? >> (7 - index % 8) & 1));
-    (start..start + width).try_fold(0, |value, index| Some(value << 1 | bit(index)?))
-}
-
-/// An unsigned integer of up to eight bytes.
-fn number(bytes: &[u8], big_endian: bool) -> u64 {
-    let append = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
-    if big_endian {
-        bytes.iter().fold(0, append)
-    } else {
-        bytes.iter().rev().fold(0, append)
-    }
 }

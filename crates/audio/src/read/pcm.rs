@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use audio_codec_algorithms::{decode_alaw, decode_ulaw};
 
-use super::{Bytes, Decoder, Timeline, wav};
+use super::{Bytes, Decoder, Timeline, riff};
 use crate::{Encoding, Error, Result, Spec, Timecode, Warning};
 
 /// Small enough that a block and its samples stay in the cache.
@@ -56,7 +56,7 @@ impl Layout {
             TRAILER_SIGNATURES
                 .iter()
                 .any(|start| bytes.starts_with(start))
-                || wav::opens_with_chunk(bytes, self.big_endian, room_bytes)
+                || riff::opens_with_chunk(bytes, self.big_endian, room_bytes)
         };
         // An odd size should be followed by a pad, and is not always.
         let after_pad = next
@@ -65,7 +65,7 @@ impl Layout {
         let (mut timecode, mut unread_audio_bytes) = (Timecode::default(), 0);
         if let Some(start) = [after_pad, &next].into_iter().find(is_trailer) {
             unread_audio_bytes =
-                wav::read_trailer(start.chain(source), self.big_endian, &mut timecode);
+                riff::read_trailer(start.chain(source), self.big_endian, &mut timecode);
         } else if self.riff_end.is_none() || self.declared_bytes == 0 {
             return Ok(Sequel::Samples(next));
         } else {

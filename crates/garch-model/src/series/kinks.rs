@@ -2,7 +2,7 @@
 //! on one.
 
 use super::objective::Objective;
-use super::search::TOLERANCE;
+use super::objective::TOLERANCE;
 use crate::solver::Solution;
 
 /// Finds μ by bisection, in turn with Newton's method for the other parameters.

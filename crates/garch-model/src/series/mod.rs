@@ -16,8 +16,6 @@ mod suspects;
 pub use diagnostics::{ChiSquaredTest, Diagnostics};
 pub use fit::{ActiveConstraint, Fit, fit};
 pub use model::{Filtered, Model, Parameters};
+pub use objective::MAX_PERSISTENCE;
 pub use prepare::{Prepared, Raw};
 pub use specification::{Innovations, Mean, Specification, Start};
-
-/// The greatest Σα + Σβ that a fit returns.
-pub const MAX_PERSISTENCE: f64 = 1.0 - 1e-9;

@@ -4,10 +4,15 @@ use std::cell::RefCell;
 
 use super::model::validate_series;
 use super::specification::mean_of;
-use super::{Innovations, MAX_PERSISTENCE, Mean, Parameters, Specification, Start};
+use super::{Innovations, Mean, Parameters, Specification, Start};
 use crate::likelihood::{Density, Lagged, Layout, Stretches, Sums, TAIL_BOUNDS, Task, Wanted};
 use crate::solver::{Constraints, Evaluation, Solution, minimize};
 use crate::{Error, Order};
+
+/// The greatest Σα + Σβ that a fit returns.
+pub const MAX_PERSISTENCE: f64 = 1.0 - 1e-9;
+/// In nats per observation; it leaves a parameter within about 1e-7 of its standard deviation.
+pub(super) const TOLERANCE: f64 = 1e-15;
 
 const LEAST_OBSERVATIONS_PER_PARAMETER: usize = 5;
 /// The least ω, as a share of the sample variance.

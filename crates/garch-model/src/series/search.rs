@@ -4,12 +4,11 @@
 //! hardly any clustering, often has many peaks, on different edges of the constraints.
 
 use super::objective::Objective;
+use super::objective::TOLERANCE;
 use super::specification::mean_of;
 use super::{Innovations, Mean, kinks};
 use crate::solver::Solution;
 
-/// In nats per observation; it leaves a parameter within about 1e-7 of its standard deviation.
-pub(super) const TOLERANCE: f64 = 1e-15;
 /// Enough to tell peaks apart, in nats per observation.
 const ROUGH_TOLERANCE: f64 = 1e-9;
 /// Chance does not open so wide a gap between two log-likelihoods.

@@ -6,10 +6,8 @@ mod objective;
 mod process;
 
 pub use garchkit_garch_parameters::{Likelihood, Parameters, Prior, Region};
+pub use objective::MAX_PERSISTENCE;
 
 pub use fit::{Fit, FitSettings, Outcome, Score, fit, fit_jointly};
 pub use fixed::Fixed;
 pub use process::{filter, simulate};
-
-/// The greatest Σμ + Σδ that a fit returns. Speech presses against the paper's strict bound of 1.
-pub const MAX_PERSISTENCE: f64 = 0.9999;

@@ -7,13 +7,16 @@ use num_complex::Complex32;
 
 use super::fixed::Fixed;
 use super::process::power;
-use super::{Likelihood, MAX_PERSISTENCE, Parameters};
+use super::{Likelihood, Parameters};
 use crate::Order;
 use crate::likelihood::{
     Density, LANES, Layout, Model, Observations, Row, Sums, TAIL_BOUNDS, Task, sweep,
 };
 use crate::recursion::History;
 use crate::solver::{Constraints, Evaluation};
+
+/// The greatest Σμ + Σδ that a fit returns. Speech presses against the paper's strict bound of 1.
+pub const MAX_PERSISTENCE: f64 = 0.9999;
 
 /// How far ln λmin may lie from the log of the mean power: 150 dB, the range of `f32` samples.
 const LEVEL_RANGE: f64 = 35.0;

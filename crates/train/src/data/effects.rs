@@ -6,7 +6,7 @@ use garchkit_simd::{Aligned, LANES, aligned, dispatch, level, load, prelude::*};
 use rand::prelude::*;
 use realfft::RealFftPlanner;
 
-use super::{Corpus, RATE_HZ, Random, from_db};
+use super::{RATE_HZ, Random, from_db};
 
 pub fn mean_square(samples: &[f32]) -> f32 {
     let samples = ndarray::aview1(samples);
@@ -105,36 +105,6 @@ pub fn reverberate(samples: &mut Vec<f32>, decay_seconds: f32, tail_db: f32, ran
         .process(&mut spectrum, samples)
         .expect("the product of real signals' spectra is one too");
     samples.truncate(len);
-}
-
-/// Talkers in a reverberant room: babble, or from one distant voice, an announcement.
-pub fn crowd(corpus: &Corpus, len: usize, random: &mut Random) -> Vec<f32> {
-    let talkers = *[1, 2, 3, 4, 5, 6, 8, 10, 14]
-        .choose(random)
-        .expect("there are choices");
-    let mut sum = vec![0.0; len];
-    for _ in 0..talkers {
-        let speech = &corpus
-            .speech
-            .choose(random)
-            .expect("there is speech")
-            .recorded;
-        let gain = from_db(random.random_range(-4.0..4.0));
-        let talker = excerpt(speech, len, random_speed(1.2, random), random);
-        sum.iter_mut()
-            .zip(talker)
-            .for_each(|(sum, sample)| *sum += gain * sample);
-    }
-    // Few talkers are noise only when they are far away.
-    let (least_decay_seconds, least_tail_db) = if talkers < 4 { (0.8, 8.0) } else { (0.2, -6.0) };
-    let decay_seconds = random.random_range(least_decay_seconds..2.0);
-    reverberate(
-        &mut sum,
-        decay_seconds,
-        random.random_range(least_tail_db..18.0),
-        random,
-    );
-    sum
 }
 
 /// A smooth random curve over `positions` from 0 to 1: a sum of `terms` cosines, in dB.

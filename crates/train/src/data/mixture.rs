@@ -11,7 +11,8 @@ use rayon::prelude::*;
 
 use super::{
     Corpus, RATE_HZ, Random,
-    effects::{crowd, envelope, random_speed, reverberate, smooth_curve_db, white_noise},
+    crowd::crowd,
+    effects::{envelope, random_speed, reverberate, smooth_curve_db, white_noise},
     excerpt, from_db, mean_square, random,
 };
 

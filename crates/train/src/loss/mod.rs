@@ -3,20 +3,20 @@
 mod envelope;
 mod loudness;
 mod pooling;
+mod shared;
 mod squared_error;
 
-use garchkit_estimators::steered::{LOOKAHEAD_FRAMES, NETWORK_BINS};
+use garchkit_estimators::steered::NETWORK_BINS;
 use garchkit_simd::{
-    Aligned, F32s, Simd, blocks, dispatch, exp, level, ln, load, padded, prelude::*, splat, store,
+    Aligned, Simd, blocks, dispatch, level, load, padded, prelude::*, splat, store,
 };
+pub use shared::SCORED_FRAMES;
+use shared::raise;
 
-use crate::data::{FRAMES, Mixture, ROW};
+use crate::data::{Mixture, ROW};
 use envelope::EnvelopeTerm;
 use loudness::LoudnessTerm;
 pub use squared_error::add_squared_error;
-
-/// The frames that get a gain: the last is only looked ahead to.
-pub const SCORED_FRAMES: usize = FRAMES - LOOKAHEAD_FRAMES;
 
 /// Amplitudes are compared after raising them to this power.
 const COMPRESSION: f32 = 0.3;
@@ -87,9 +87,4 @@ impl Loss {
         }
         sum.reduce_sum() * mean_scale
     }
-}
-
-#[inline(always)]
-fn raise<S: Simd>(base: F32s<S>, exponent: impl SimdInto<F32s<S>, S>) -> F32s<S> {
-    exp(ln(base) * exponent.simd_into(base.simd))
 }
