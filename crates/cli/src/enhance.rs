@@ -55,7 +55,7 @@ pub struct Args {
     /// Give all channels the same gains, which suits only one source in similar noise
     #[arg(long)]
     link_channels: bool,
-    /// Draw spectrograms and waveforms, before and after, in a .png or .svg file
+    /// Draw spectrograms and waveforms, before and after, in a .png, .svg or .pdf file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     /// The format where OUT has no extension to name it [default: WAV; in a folder, FLAC stays FLAC]

@@ -21,6 +21,7 @@
 //! ```
 
 mod cholesky;
+mod criterion;
 mod error;
 pub mod field;
 mod likelihood;
@@ -32,8 +33,3 @@ pub mod spectral;
 
 pub use error::Error;
 pub use order::Order;
-
-/// Schwarz's Bayesian information criterion.
-fn bic(log_likelihood: f64, parameter_count: usize, observation_count: usize) -> f64 {
-    parameter_count as f64 * (observation_count as f64).ln() - 2.0 * log_likelihood
-}

@@ -23,6 +23,7 @@
 //! ```
 
 mod axis;
+mod export;
 mod figure;
 mod heat_map;
 mod render;
@@ -31,7 +32,8 @@ mod signal;
 mod style;
 
 pub use axis::Axis;
-pub use figure::{Figure, Format, Panel, Width};
+pub use export::Format;
+pub use figure::{Figure, Panel, Width};
 pub use heat_map::{ColorMap, ColorScale, HeatMap};
 pub use series::Series;
 pub use signal::SignalSketch;

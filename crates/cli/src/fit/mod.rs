@@ -80,7 +80,7 @@ pub struct Args {
     /// Write each value with its conditional variance and standardised residual, as CSV
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     variances: Option<PathBuf>,
-    /// Draw the series with its volatility bands, and a Q-Q plot, as PNG or SVG
+    /// Draw the series with its volatility bands, and a Q-Q plot, as PNG, SVG or PDF
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     plot: Option<PathBuf>,
     /// Replace output files that exist. The table is never replaced

@@ -52,7 +52,7 @@ impl Fit {
 
     /// Schwarz's Bayesian information criterion. Lower is better.
     pub fn bic(&self) -> f64 {
-        crate::bic(
+        crate::criterion::bic(
             self.log_likelihood,
             self.specification.parameter_count(),
             self.observation_count,

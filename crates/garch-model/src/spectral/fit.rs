@@ -102,7 +102,7 @@ pub struct Score {
 impl Score {
     /// Schwarz's criterion, for a score on the data that were fitted. Lower is better.
     pub fn bic(&self) -> f64 {
-        crate::bic(
+        crate::criterion::bic(
             self.log_likelihood,
             self.parameter_count,
             self.coefficient_count,
