@@ -126,15 +126,15 @@ impl<'a> Objective<'a> {
         reverse(&mut adjoint);
 
         let total = adjoint.sum();
-        let by_lag = |source| {
+        let gradient_of_lags = |source| {
             let adjoint = &adjoint;
             self.lags
                 .iter()
                 .map(move |&lag| total + lagged_excess(adjoint, source, lag))
         };
         let gradient = std::iter::once(model.omega * total)
-            .chain(by_lag(&self.squares))
-            .chain(by_lag(&variances));
+            .chain(gradient_of_lags(&self.squares))
+            .chain(gradient_of_lags(&variances));
         Evaluation {
             cost: (ratios + log_product.ln()) / self.observed_count,
             gradient: gradient.map(|slope| slope / self.observed_count).collect(),

@@ -74,32 +74,32 @@ impl Lagged<'_> {
         let mut slopes = Slopes {
             layout,
             start,
-            by_level: residuals.map(store, 0.0, |_| 1.0),
-            by_alpha: powers.map(store, 0.0, |power| power - start),
-            by_beta: variances.map(store, 0.0, |variance| variance - start),
-            by_mean: power_slopes.convolve(store, self.start[1], 0.0, &alpha),
+            d_dlevel: residuals.map(store, 0.0, |_| 1.0),
+            d_dalpha: powers.map(store, 0.0, |power| power - start),
+            d_dbeta: variances.map(store, 0.0, |variance| variance - start),
+            d_dmean: power_slopes.convolve(store, self.start[1], 0.0, &alpha),
         };
         let Slopes {
-            by_level,
-            by_alpha,
-            by_beta,
-            by_mean,
+            d_dlevel,
+            d_dalpha,
+            d_dbeta,
+            d_dmean,
             ..
         } = &mut slopes;
-        feed_back([by_level, by_alpha, by_beta, by_mean], &beta);
+        feed_back([d_dlevel, d_dalpha, d_dbeta, d_dmean], &beta);
         let Wanted::Derivatives(bounds) = wanted else {
             self.add_scores(&slopes, &local, store, &mut sums);
             return sums;
         };
 
-        let mut adjoint = local.by_h.map(store, 0.0, |slope| slope);
+        let mut adjoint = local.d_dh.map(store, 0.0, |slope| slope);
         adjoint.body_mut().reverse();
         feed_back([&mut adjoint], &beta);
         adjoint.body_mut().reverse();
         let (mean, stride) = (layout.mean(), layout.size() + 1);
         let adjoint_sum = |count: usize| adjoint.body()[..count].iter().sum::<f64>();
-        sums.gradient[Layout::LEVEL] = local.by_h.dot(&slopes.by_level, 0);
-        sums.gradient[mean] += local.by_h.dot(&slopes.by_mean, 0);
+        sums.gradient[Layout::LEVEL] = local.d_dh.dot(&slopes.d_dlevel, 0);
+        sums.gradient[mean] += local.d_dh.dot(&slopes.d_dmean, 0);
         for index in layout.weights().filter(|&index| bounds[index].1 > 0.0) {
             let (is_beta, lag) = lag_of(layout, index);
             sums.gradient[index] = adjoint.dot(if is_beta { &variances } else { &powers }, lag);
@@ -118,7 +118,7 @@ impl Lagged<'_> {
             moving.push(index);
             let (is_beta, lag) = lag_of(layout, index);
             let (input, own_bend) = match is_beta {
-                true => (&slopes.by_mean, 0.0),
+                true => (&slopes.d_dmean, 0.0),
                 false => (&power_slopes, 2.0),
             };
             sums.matrix[mean * stride + index] = adjoint.dot(input, lag);
@@ -147,15 +147,15 @@ impl Lagged<'_> {
         let (mut log_variances, mut log_tails) = (LogSum::new(simd), LogSum::new(simd));
         let [
             mut cost,
-            mut by_m,
-            mut by_m_m,
-            mut by_nu,
-            mut by_m_nu,
-            mut by_nu_nu,
+            mut d_dm,
+            mut d2_dm_dm,
+            mut d_dnu,
+            mut d2_dm_dnu,
+            mut d2_dnu_dnu,
         ] = [zero; 6];
         let mut local = Local {
-            by_h: store.take(simd, 0.0),
-            by_h_h: store.take(simd, 0.0),
+            d_dh: store.take(simd, 0.0),
+            d2_dh_dh: store.take(simd, 0.0),
             with_mean: store.take(simd, 0.0),
             with_freedom: store.take(simd, 0.0),
         };
@@ -174,28 +174,29 @@ impl Lagged<'_> {
             let per_variance = precision * weight;
             let (with_mean, with_freedom) = match wanted {
                 Wanted::Cost => continue,
-                Wanted::Derivatives(_) => {
-                    (terms.by_u_m * per_variance, terms.by_u_nu * per_variance)
-                }
+                Wanted::Derivatives(_) => (
+                    terms.d2_du_dm * per_variance,
+                    terms.d2_du_dnu * per_variance,
+                ),
                 Wanted::Scores => {
                     let logarithm = f64x8::load_array(simd, terms.value.to_array().map(f64::ln));
                     (
-                        terms.by_m * weight,
-                        (logarithm * 0.5 + terms.by_nu) * weight,
+                        terms.d_dm * weight,
+                        (logarithm * 0.5 + terms.d_dnu) * weight,
                     )
                 }
             };
-            local.by_h.store(time, terms.by_u * per_variance);
-            let by_h_h = (terms.by_u_u - terms.by_u) * per_variance * precision;
-            local.by_h_h.store(time, by_h_h);
+            local.d_dh.store(time, terms.d_du * per_variance);
+            let d2_dh_dh = (terms.d2_du_du - terms.d_du) * per_variance * precision;
+            local.d2_dh_dh.store(time, d2_dh_dh);
             local.with_mean.store(time, with_mean);
-            by_m += terms.by_m * weight;
-            by_m_m += terms.by_m_m * weight;
+            d_dm += terms.d_dm * weight;
+            d2_dm_dm += terms.d2_dm_dm * weight;
             if is_student {
                 local.with_freedom.store(time, with_freedom);
-                by_nu += terms.by_nu * weight;
-                by_m_nu += terms.by_m_nu * weight;
-                by_nu_nu += terms.by_nu_nu * weight;
+                d_dnu += terms.d_dnu * weight;
+                d2_dm_dnu += terms.d2_dm_dnu * weight;
+                d2_dnu_dnu += terms.d2_dnu_dnu * weight;
             }
         }
         let (mean, freedom) = (self.layout.mean(), self.layout.size());
@@ -203,13 +204,13 @@ impl Lagged<'_> {
         sums.cost = cost.reduce_sum()
             + density.log_weight * log_variances.total()
             + density.constant * sums.count;
-        sums.gradient[mean] = by_m.reduce_sum();
-        sums.matrix[mean * (freedom + 1) + mean] = by_m_m.reduce_sum();
+        sums.gradient[mean] = d_dm.reduce_sum();
+        sums.matrix[mean * (freedom + 1) + mean] = d2_dm_dm.reduce_sum();
         if let Family::Student { exponent, .. } = density.family {
             sums.cost += exponent * log_tails.total();
-            sums.gradient[freedom] = by_nu.reduce_sum() + 0.5 * log_tails.total();
-            sums.matrix[freedom * (freedom + 1) + mean] = by_m_nu.reduce_sum();
-            sums.matrix[freedom * (freedom + 1) + freedom] = by_nu_nu.reduce_sum();
+            sums.gradient[freedom] = d_dnu.reduce_sum() + 0.5 * log_tails.total();
+            sums.matrix[freedom * (freedom + 1) + mean] = d2_dm_dnu.reduce_sum();
+            sums.matrix[freedom * (freedom + 1) + freedom] = d2_dnu_dnu.reduce_sum();
         }
         local
     }
@@ -234,7 +235,7 @@ impl Lagged<'_> {
             slopes.write(i, &mut slope);
             let own_lag = beta_lag(i);
             for time in row.blocks() {
-                let mut value = slope.load(time) * local.by_h_h.load(time);
+                let mut value = slope.load(time) * local.d2_dh_dh.load(time);
                 if let Some(lag) = own_lag {
                     value += adjoint.load(time + lag);
                 } else if i == mean {
@@ -242,7 +243,7 @@ impl Lagged<'_> {
                 }
                 row.store(time, value);
             }
-            let with_level = row.dot(&slopes.by_level, 0);
+            let with_level = row.dot(&slopes.d_dlevel, 0);
             for &j in &moving[..=position] {
                 let entry = &mut sums.matrix[i * stride + j];
                 *entry += slopes.dot(j, &row, with_level);
@@ -254,7 +255,7 @@ impl Lagged<'_> {
                 sums.matrix[freedom * stride + i] += local.with_freedom.dot(&slope, 0);
             }
         }
-        sums.matrix[mean * stride + mean] += local.with_mean.dot(&slopes.by_mean, 0);
+        sums.matrix[mean * stride + mean] += local.with_mean.dot(&slopes.d_dmean, 0);
     }
 
     #[inline(always)]
@@ -273,14 +274,14 @@ impl Lagged<'_> {
             }
             slopes.write(index, score);
             let direct = f64::from(index == layout.mean());
-            let terms = local.by_h.body().iter().zip(local.with_mean.body());
-            for (score, (by_h, by_m)) in score.body_mut().iter_mut().zip(terms) {
-                *score = *score * by_h + direct * by_m;
+            let terms = local.d_dh.body().iter().zip(local.with_mean.body());
+            for (score, (d_dh, d_dm)) in score.body_mut().iter_mut().zip(terms) {
+                *score = *score * d_dh + direct * d_dm;
             }
         };
         let (mut row, mut column) = (
-            store.take(local.by_h.simd, 0.0),
-            store.take(local.by_h.simd, 0.0),
+            store.take(local.d_dh.simd, 0.0),
+            store.take(local.d_dh.simd, 0.0),
         );
         for i in (0..self.point.len()).filter(is_free) {
             write_score(i, &mut row);
@@ -294,8 +295,8 @@ impl Lagged<'_> {
 
 /// Each observation's derivatives of its cost, by its variance h.
 struct Local<'s, S: Simd> {
-    by_h: Signal<'s, S>,
-    by_h_h: Signal<'s, S>,
+    d_dh: Signal<'s, S>,
+    d2_dh_dh: Signal<'s, S>,
     /// By h and μ; for scores, by μ alone.
     with_mean: Signal<'s, S>,
     /// By h and ν; for scores, by ν alone.
@@ -306,10 +307,10 @@ struct Local<'s, S: Simd> {
 struct Slopes<'s, S: Simd> {
     layout: Layout,
     start: f64,
-    by_level: Signal<'s, S>,
-    by_alpha: Signal<'s, S>,
-    by_beta: Signal<'s, S>,
-    by_mean: Signal<'s, S>,
+    d_dlevel: Signal<'s, S>,
+    d_dalpha: Signal<'s, S>,
+    d_dbeta: Signal<'s, S>,
+    d_dmean: Signal<'s, S>,
 }
 
 impl<'s, S: Simd> Slopes<'s, S> {
@@ -317,19 +318,19 @@ impl<'s, S: Simd> Slopes<'s, S> {
     #[inline(always)]
     fn parts(&self, index: usize) -> (f64, &Signal<'s, S>, usize) {
         match lag_of(self.layout, index) {
-            _ if index == Layout::LEVEL => (0.0, &self.by_level, 0),
-            _ if index == self.layout.mean() => (0.0, &self.by_mean, 0),
-            (false, lag) => (self.start, &self.by_alpha, lag),
-            (true, lag) => (self.start, &self.by_beta, lag),
+            _ if index == Layout::LEVEL => (0.0, &self.d_dlevel, 0),
+            _ if index == self.layout.mean() => (0.0, &self.d_dmean, 0),
+            (false, lag) => (self.start, &self.d_dalpha, lag),
+            (true, lag) => (self.start, &self.d_dbeta, lag),
         }
     }
 
     #[inline(always)]
     fn write(&self, index: usize, slope: &mut Signal<S>) {
         let (multiple, signal, lag) = self.parts(index);
-        let terms = self.by_level.body().iter().zip(signal.delayed(lag));
-        for (slope, (by_level, own)) in slope.body_mut().iter_mut().zip(terms) {
-            *slope = multiple * by_level + own;
+        let terms = self.d_dlevel.body().iter().zip(signal.delayed(lag));
+        for (slope, (d_dlevel, own)) in slope.body_mut().iter_mut().zip(terms) {
+            *slope = multiple * d_dlevel + own;
         }
     }
 

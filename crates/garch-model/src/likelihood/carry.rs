@@ -107,8 +107,8 @@ fn add_product(layout: Layout, sum: &mut [f64], left: &[f64], right: &[f64]) {
     }
     for i in 0..layout.size() {
         for j in 0..=i {
-            let (by_i, by_j) = (layout.first(i), layout.first(j));
-            sum[layout.second(i, j)] += left[by_i] * right[by_j] + left[by_j] * right[by_i];
+            let (at_i, at_j) = (layout.first(i), layout.first(j));
+            sum[layout.second(i, j)] += left[at_i] * right[at_j] + left[at_j] * right[at_i];
         }
     }
 }

@@ -31,20 +31,21 @@ pub(super) enum Family {
     },
 }
 
-/// One observation's share of the cost. Derivatives are by u = ln h, the mean m and the freedom ν.
+/// One observation's share of the cost. `d_dx` and `d2_dx_dy` are its derivatives with respect to
+/// u = ln h, the mean m and the degrees of freedom ν.
 pub(super) struct Terms<S: Simd> {
     /// The family's term; for Student's, the argument of its logarithm.
     pub value: f64x8<S>,
-    pub by_u: f64x8<S>,
-    pub by_u_u: f64x8<S>,
-    pub by_m: f64x8<S>,
-    pub by_u_m: f64x8<S>,
-    pub by_m_m: f64x8<S>,
+    pub d_du: f64x8<S>,
+    pub d2_du_du: f64x8<S>,
+    pub d_dm: f64x8<S>,
+    pub d2_du_dm: f64x8<S>,
+    pub d2_dm_dm: f64x8<S>,
     /// Without the ½·ln(`value`), which is cheaper to sum as a product.
-    pub by_nu: f64x8<S>,
-    pub by_u_nu: f64x8<S>,
-    pub by_m_nu: f64x8<S>,
-    pub by_nu_nu: f64x8<S>,
+    pub d_dnu: f64x8<S>,
+    pub d2_du_dnu: f64x8<S>,
+    pub d2_dm_dnu: f64x8<S>,
+    pub d2_dnu_dnu: f64x8<S>,
 }
 
 impl Density {
@@ -125,34 +126,34 @@ impl Density {
         let one = f64x8::splat(simd, 1.0);
         let mut terms = Terms {
             value: zero,
-            by_u: f64x8::splat(simd, self.log_weight),
-            by_u_u: zero,
-            by_m: zero,
-            by_u_m: zero,
-            by_m_m: zero,
-            by_nu: zero,
-            by_u_nu: zero,
-            by_m_nu: zero,
-            by_nu_nu: zero,
+            d_du: f64x8::splat(simd, self.log_weight),
+            d2_du_du: zero,
+            d_dm: zero,
+            d2_du_dm: zero,
+            d2_dm_dm: zero,
+            d_dnu: zero,
+            d2_du_dnu: zero,
+            d2_dm_dnu: zero,
+            d2_dnu_dnu: zero,
         };
         match self.family {
             Family::Gaussian => {
                 terms.value = power * precision * self.log_weight;
-                terms.by_u -= terms.value;
-                terms.by_u_u = terms.value;
-                terms.by_m_m = precision * (2.0 * self.log_weight);
-                terms.by_u_m = signed * terms.by_m_m;
-                terms.by_m = -terms.by_u_m;
+                terms.d_du -= terms.value;
+                terms.d2_du_du = terms.value;
+                terms.d2_dm_dm = precision * (2.0 * self.log_weight);
+                terms.d2_du_dm = signed * terms.d2_dm_dm;
+                terms.d_dm = -terms.d2_du_dm;
             }
             Family::Exponential { rate } => {
                 let steepness = precision.sqrt() * rate;
                 terms.value = signed.abs() * steepness;
-                terms.by_u -= terms.value * 0.5;
-                terms.by_u_u = terms.value * 0.25;
-                terms.by_m = -steepness.copysign(signed);
-                terms.by_u_m = terms.by_m * -0.5;
+                terms.d_du -= terms.value * 0.5;
+                terms.d2_du_du = terms.value * 0.25;
+                terms.d_dm = -steepness.copysign(signed);
+                terms.d2_du_dm = terms.d_dm * -0.5;
                 // All the curvature of |ε| lies in its kink, so its expectation stands in.
-                terms.by_m_m = steepness * steepness;
+                terms.d2_dm_dm = steepness * steepness;
             }
             Family::Student {
                 freedom,
@@ -168,15 +169,16 @@ impl Density {
                 let share = power * reach;
                 let per_freedom = (freedom - 2.0).recip();
                 let pull = exponent * per_freedom;
-                terms.by_u -= share * exponent;
-                terms.by_u_u = share * rest * exponent;
-                terms.by_m = signed * reach * (-2.0 * exponent);
-                terms.by_u_m = -terms.by_m * rest;
-                terms.by_m_m = reach * (rest - share) * (2.0 * exponent);
-                terms.by_nu = share * -pull + constant_slope;
-                terms.by_u_nu = share * (rest * pull - 0.5);
-                terms.by_m_nu = signed * reach * (rest * (2.0 * pull) - 1.0);
-                terms.by_nu_nu = share * ((rest + 1.0) * pull - 1.0) * per_freedom + constant_bend;
+                terms.d_du -= share * exponent;
+                terms.d2_du_du = share * rest * exponent;
+                terms.d_dm = signed * reach * (-2.0 * exponent);
+                terms.d2_du_dm = -terms.d_dm * rest;
+                terms.d2_dm_dm = reach * (rest - share) * (2.0 * exponent);
+                terms.d_dnu = share * -pull + constant_slope;
+                terms.d2_du_dnu = share * (rest * pull - 0.5);
+                terms.d2_dm_dnu = signed * reach * (rest * (2.0 * pull) - 1.0);
+                terms.d2_dnu_dnu =
+                    share * ((rest + 1.0) * pull - 1.0) * per_freedom + constant_bend;
             }
         }
         terms

@@ -121,10 +121,10 @@ impl Sums {
     pub fn evaluation(&self, density: &Density) -> Evaluation {
         let mut hessian = self.mean_matrix(density);
         let mut gradient: Vec<f64> = self.gradient.iter().map(|sum| sum / self.count).collect();
-        let by_freedom = gradient.pop().unwrap_or_default();
+        let d_dfreedom = gradient.pop().unwrap_or_default();
         if let (Some(freedom), Some(corner)) = (density.degrees_of_freedom(), hessian.last_mut()) {
-            gradient.push(-freedom.powi(2) * by_freedom);
-            *corner += 2.0 * freedom.powi(3) * by_freedom;
+            gradient.push(-freedom.powi(2) * d_dfreedom);
+            *corner += 2.0 * freedom.powi(3) * d_dfreedom;
         }
         Evaluation {
             cost: self.cost / self.count,

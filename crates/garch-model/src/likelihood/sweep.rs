@@ -283,39 +283,39 @@ impl<S: Simd> Totals<'_, S> {
         } = self;
         let (mean, freedom, stride) = (layout.mean(), layout.size(), layout.size() + 1);
         let per_variance = precision * weight;
-        let by_h = terms.by_u * per_variance;
-        let by_h_h = (terms.by_u_u - terms.by_u) * per_variance * precision;
+        let d_dh = terms.d_du * per_variance;
+        let d2_dh_dh = (terms.d2_du_du - terms.d_du) * per_variance * precision;
         for i in 0..layout.size() {
             let slope = variance[layout.first(i)];
-            gradient[i] = by_h.mul_add(slope, gradient[i]);
+            gradient[i] = d_dh.mul_add(slope, gradient[i]);
             for j in 0..layout.size() {
                 if j <= i {
-                    let sum = by_h.mul_add(variance[layout.second(i, j)], matrix[i * stride + j]);
+                    let sum = d_dh.mul_add(variance[layout.second(i, j)], matrix[i * stride + j]);
                     matrix[i * stride + j] =
-                        (by_h_h * slope).mul_add(variance[layout.first(j)], sum);
+                        (d2_dh_dh * slope).mul_add(variance[layout.first(j)], sum);
                 }
             }
         }
         if layout.has_mean {
-            let by_h_m = terms.by_u_m * per_variance;
-            gradient[mean] += terms.by_m * weight;
+            let d2_dh_dm = terms.d2_du_dm * per_variance;
+            gradient[mean] += terms.d_dm * weight;
             matrix[mean * stride + mean] +=
-                by_h_m.mul_add(variance[layout.first(mean)], terms.by_m_m * weight);
+                d2_dh_dm.mul_add(variance[layout.first(mean)], terms.d2_dm_dm * weight);
             for j in 0..layout.size() {
                 let entry = &mut matrix[mean * stride + j];
-                *entry = by_h_m.mul_add(variance[layout.first(j)], *entry);
+                *entry = d2_dh_dm.mul_add(variance[layout.first(j)], *entry);
             }
         }
         if is_student {
-            let by_h_nu = terms.by_u_nu * per_variance;
-            gradient[freedom] += terms.by_nu * weight;
-            matrix[freedom * stride + freedom] += terms.by_nu_nu * weight;
+            let d2_dh_dnu = terms.d2_du_dnu * per_variance;
+            gradient[freedom] += terms.d_dnu * weight;
+            matrix[freedom * stride + freedom] += terms.d2_dnu_dnu * weight;
             for j in 0..layout.size() {
                 let entry = &mut matrix[freedom * stride + j];
-                *entry = by_h_nu.mul_add(variance[layout.first(j)], *entry);
+                *entry = d2_dh_dnu.mul_add(variance[layout.first(j)], *entry);
             }
             if layout.has_mean {
-                matrix[freedom * stride + mean] += terms.by_m_nu * weight;
+                matrix[freedom * stride + mean] += terms.d2_dm_dnu * weight;
             }
         }
     }
@@ -337,14 +337,14 @@ impl<S: Simd> Totals<'_, S> {
             matrix,
         } = self;
         for i in 0..layout.size() {
-            score[i] = terms.by_u * precision * variance[layout.first(i)];
+            score[i] = terms.d_du * precision * variance[layout.first(i)];
         }
         if layout.has_mean {
-            score[layout.mean()] += terms.by_m;
+            score[layout.mean()] += terms.d_dm;
         }
         if is_student {
             let logarithm = f64x8::load_array(simd, terms.value.to_array().map(f64::ln));
-            score[layout.size()] = logarithm.mul_add(0.5, terms.by_nu);
+            score[layout.size()] = logarithm.mul_add(0.5, terms.d_dnu);
         }
         for (i, row) in matrix.chunks_exact_mut(score.len()).enumerate() {
             let weighted = score[i] * weight;

@@ -99,12 +99,12 @@ impl Objective {
         let layout = self.layout;
         let level = Layout::LEVEL;
         let lambda_min = point[level].exp();
-        let by_level = [0, layout.first(level), layout.second(level, level)];
+        let d_dlevel = [0, layout.first(level), layout.second(level, level)];
 
         // Equation 9 is equation 5 with the constant λmin·(1 − Σδ).
         let mut intercept = vec![0.0; layout.jet_len()];
         let delta_sum: f64 = layout.split_weights(point).1.iter().sum();
-        for place in by_level {
+        for place in d_dlevel {
             intercept[place] = lambda_min * (1.0 - delta_sum);
         }
         for lag in 0..layout.order.variance_lags {
@@ -130,7 +130,7 @@ impl Objective {
         for strip in &self.strips {
             state.clone_from(&strip.entry);
             for lag in 0..layout.order.variance_lags {
-                for place in by_level {
+                for place in d_dlevel {
                     let row = &mut state[layout.past_variance(lag) + place];
                     *row = row.map(|excess| excess + lambda_min);
                 }
