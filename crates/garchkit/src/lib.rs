@@ -22,6 +22,9 @@
 //! | fitting a series | [`series_table`] | [`garch_model`] |
 //! | searching images | [`detect`] | [`anomaly`] |
 //!
+//! The feature `experiments` adds the library behind the `experiments` command, and `parquet` lets that
+//! write `scores.parquet`.
+//!
 //! Nothing here prints. Warnings are returned as values.
 
 pub mod detect;
@@ -34,6 +37,8 @@ pub use files::Destinations;
 pub use garchkit_anomaly as anomaly;
 pub use garchkit_audio as audio;
 pub use garchkit_estimators as estimators;
+#[cfg(feature = "experiments")]
+pub use garchkit_experiments as experiments;
 pub use garchkit_garch_model as garch_model;
 pub use garchkit_imagery as imagery;
 pub use garchkit_metrics as metrics;

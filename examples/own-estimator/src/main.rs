@@ -11,11 +11,11 @@
 //! ξ(t) = max{P(t)/σ² − 1, ξmin}
 //! ```
 
-use garchkit_estimators::parts::{
+use garchkit::estimators::parts::{
     Estimates, Gain, SpeechVariance, SpeechVariancePart, gain, presence,
 };
-use garchkit_estimators::{About, Composition, Frame, Setting};
-use garchkit_experiments::{Harness, Result, Source};
+use garchkit::estimators::{About, Composition, Frame, Setting};
+use garchkit::experiments::{Harness, Result, Source};
 
 /// β for a hop of 16 ms.
 const RETENTION: f32 = 0.6;

@@ -71,7 +71,7 @@ pub struct Published {
 
 impl Published {
     pub fn new(publication: Publication, grid: &Grid) -> Result<Self> {
-        let file = include_bytes!("../../../../reference/published.csv");
+        let file = include_bytes!("../../published.csv");
         let mut entries: Vec<Entry> = csv::Reader::from_reader(&file[..])
             .deserialize()
             .collect::<Result<_, _>>()?;

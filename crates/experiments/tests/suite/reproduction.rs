@@ -27,7 +27,7 @@ impl Scores {
 
     /// Returns the number of cells compared.
     fn assert_near_published(&self, source: &str, tolerance_db: f64) -> usize {
-        let mut published = read_csv(repository().join("reference/published.csv"));
+        let mut published = read_csv(repository().join("crates/experiments/published.csv"));
         published.retain(|cell| cell["source"] == source && cell["metric"] != "lsd_active");
         for cell in &published {
             let ours = self.mean(&cell["snr_db"], &cell["algorithm"], &cell["metric"]);
