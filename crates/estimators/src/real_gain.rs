@@ -1,6 +1,6 @@
 //! An enhancer that multiplies each coefficient by a real gain, which it finds from powers.
 
-use garchkit_simd::{dispatch, level};
+use garchkit_simd::{F32s, LANES, Simd, blocks, dispatch, level, load, prelude::*, store};
 use garchkit_stft::{Complex32, Framing};
 
 use crate::{frame::Frame, grid::Grid, limits::MIN_POWER, spectral::SpectralEnhancer};
@@ -95,32 +95,77 @@ impl<E: GainEstimator> SpectralEnhancer for RealGain<E> {
         self.frame.observe(newest);
         let treats_parts_apart = self.estimator.treats_parts_apart();
         let [real, imaginary] = self.estimator.next(&self.frame);
-        // Written so that a gain that is not a number becomes the least.
-        let limited = |gain: f32| if gain > least_gain { gain } else { least_gain };
         let bins = self.framing.bins();
-        let is_shared = due.len() > bins;
-        dispatch!(level(), _simd => for spectrum in due.chunks_exact_mut(bins) {
-            let gains = real.iter().zip(imaginary);
-            if !treats_parts_apart {
-                for (y, &gain) in spectrum.iter_mut().zip(real) {
-                    *y *= limited(gain);
-                }
-            } else if is_shared {
-                // Phases differ between channels, so they share |X̂|/|Y| of the strongest.
-                for ((y, (re, im)), share) in spectrum.iter_mut().zip(gains).zip(&self.frame.real_share[..]) {
-                    *y *= limited((share * re * re + (1.0 - share) * im * im).sqrt());
-                }
+        let is_shared = treats_parts_apart && due.len() > bins;
+        for spectrum in due.chunks_exact_mut(bins) {
+            if is_shared {
+                let real_shares = &self.frame.real_share;
+                dispatch!(level(), _simd => scale_alike(spectrum, [real, imaginary], real_shares, least_gain));
             } else {
-                for (y, (&re, &im)) in spectrum.iter_mut().zip(gains) {
-                    *y = Complex32::new(y.re * limited(re), y.im * limited(im));
-                }
+                dispatch!(level(), simd => scale(simd, spectrum, real, imaginary, least_gain));
             }
-        });
+        }
         self.frame.index += 1;
     }
 
     fn reset(&mut self) {
         self.frame.reset();
         self.estimator.reset();
+    }
+}
+
+/// The greater of two gains, and `least` if `gain` is not a number.
+#[inline(always)]
+fn limited(gain: f32, least: f32) -> f32 {
+    if gain > least { gain } else { least }
+}
+
+#[inline(always)]
+fn scale<S: Simd>(
+    simd: S,
+    spectrum: &mut [Complex32],
+    real: &[f32],
+    imaginary: &[f32],
+    least_gain: f32,
+) {
+    let (whole, parts): (usize, &mut [f32]) = (
+        spectrum.len() / LANES * LANES,
+        bytemuck::cast_slice_mut(spectrum),
+    );
+    for at in blocks(whole) {
+        let (real, imaginary) = (load(simd, real, at), load(simd, imaginary, at));
+        for (at, gains) in [
+            (2 * at, real.zip_low(imaginary)),
+            (2 * at + LANES, real.zip_high(imaginary)),
+        ] {
+            let gains: F32s<S> = gains
+                .simd_gt(least_gain)
+                .select(gains, F32s::splat(simd, least_gain));
+            store(load(simd, parts, at) * gains, parts, at);
+        }
+    }
+    for bin in whole..parts.len() / 2 {
+        parts[2 * bin] *= limited(real[bin], least_gain);
+        parts[2 * bin + 1] *= limited(imaginary[bin], least_gain);
+    }
+}
+
+/// Phases differ between channels, so each takes |X̂|/|Y| of the strongest.
+#[inline(always)]
+fn scale_alike(
+    spectrum: &mut [Complex32],
+    [real, imaginary]: [&[f32]; 2],
+    real_shares: &[f32],
+    least_gain: f32,
+) {
+    for ((y, share), (re, im)) in spectrum
+        .iter_mut()
+        .zip(real_shares)
+        .zip(real.iter().zip(imaginary))
+    {
+        *y *= limited(
+            (share * re * re + (1.0 - share) * im * im).sqrt(),
+            least_gain,
+        );
     }
 }

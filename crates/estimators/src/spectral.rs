@@ -23,6 +23,7 @@ pub trait SpectralEnhancer: DynClone + Send + Sync {
     }
 
     /// Learns from the first frames of a recording, which may hold speech, before it cleans them.
+    /// They may come in several calls.
     fn prime(&mut self, _opening: &[Complex32]) {}
 
     /// Learns from frames of the noise alone. Returns whether they were enough to learn from.

@@ -1,6 +1,6 @@
 //! Enhances recordings: the output has the input's length and timing.
 
-use super::{enhancer::Enhancer, options::Options};
+use super::{enhancer::Enhancer, group::Group, options::Options};
 use crate::{error::Error, spectral::OPENING_SECONDS};
 
 /// So many samples stay in the cache from one pass over them to the next.
@@ -54,8 +54,12 @@ impl AlignedEnhancer {
     /// Takes the next interleaved samples, and appends to `output` those that are ready.
     pub fn push(&mut self, input: &[f32], output: &mut Vec<f32>) {
         for piece in input.chunks(PIECE_LEN) {
-            self.held.extend_from_slice(piece);
-            self.release(self.opening_len, output);
+            if self.held.is_empty() && self.waiting_groups().next().is_none() {
+                clean(&mut self.enhancer, &mut self.delay, piece, output);
+            } else {
+                self.held.extend_from_slice(piece);
+                self.release(self.opening_len, output);
+            }
         }
     }
 
@@ -79,14 +83,24 @@ impl AlignedEnhancer {
             let opening = &self.held[..self.opening_len.min(self.held.len())];
             self.enhancer.groups[group].prime(opening, channels);
         }
-        self.emit(self.held.len() / channels * channels, output);
+        // A group that still waits must be shown whole instants.
+        let unit = if self.waiting_groups().next().is_some() {
+            channels
+        } else {
+            1
+        };
+        self.emit(self.held.len() / unit * unit, output);
     }
 
-    /// The first instant of the held input at which a group that is not primed sounds, and that group.
-    fn next_opening(&self) -> Option<(usize, usize)> {
+    /// The groups that are still to learn from their opening, with their indices.
+    fn waiting_groups(&self) -> impl Iterator<Item = (usize, &Group)> {
         let groups = self.enhancer.groups.iter().enumerate();
-        let waiting = groups.filter(|(_, group)| self.listens_first && !group.is_primed());
-        let openings = waiting.filter_map(|(index, group)| {
+        groups.filter(|(_, group)| self.listens_first && !group.is_primed())
+    }
+
+    /// The first instant of the held input at which a waiting group sounds, and that group.
+    fn next_opening(&self) -> Option<(usize, usize)> {
+        let openings = self.waiting_groups().filter_map(|(index, group)| {
             Some((
                 group.first_sound(&self.held, self.enhancer.channels())?,
                 index,
@@ -97,11 +111,25 @@ impl AlignedEnhancer {
 
     /// Cleans the first `len` held samples.
     fn emit(&mut self, len: usize, output: &mut Vec<f32>) {
-        self.enhancer.process(&mut self.held[..len]);
-        let early = self.delay.min(len);
-        output.extend_from_slice(&self.held[early..len]);
+        clean(
+            &mut self.enhancer,
+            &mut self.delay,
+            &self.held[..len],
+            output,
+        );
         self.held.drain(..len);
-        self.delay -= early;
+    }
+}
+
+/// Appends the enhancer's output for `input`, less any of the `delay` that is left.
+fn clean(enhancer: &mut Enhancer, delay: &mut usize, input: &[f32], output: &mut Vec<f32>) {
+    for piece in input.chunks(PIECE_LEN) {
+        let start = output.len();
+        output.extend_from_slice(piece);
+        enhancer.process(&mut output[start..]);
+        let early = piece.len().min(*delay);
+        output.drain(start..start + early);
+        *delay -= early;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use garchkit_stft::Complex32;
+use garchkit_stft::{Complex32, Framing};
 
 use super::channel::Channel;
 use crate::spectral::SpectralEnhancer;
@@ -48,38 +48,49 @@ impl Group {
     }
 
     pub fn prime(&mut self, opening: &[f32], stride: usize) {
-        self.enhancer.prime(&self.analyze(opening, stride));
+        let framing = self.enhancer.framing().clone();
+        analyze(&framing, &self.members, opening, stride, |frame| {
+            self.enhancer.prime(frame)
+        });
         self.is_primed = true;
     }
 
     /// Returns whether there was enough noise to learn from.
     pub fn prime_with_noise(&mut self, noise: &[f32], stride: usize) -> bool {
-        let is_learnt = self.enhancer.prime_with_noise(&self.analyze(noise, stride));
+        let mut frames = Vec::new();
+        analyze(
+            self.enhancer.framing(),
+            &self.members,
+            noise,
+            stride,
+            |frame| frames.extend_from_slice(frame),
+        );
+        let is_learnt = self.enhancer.prime_with_noise(&frames);
         self.is_primed |= is_learnt;
         is_learnt
     }
+}
 
-    /// The members' frames in `samples`, apart from the stream.
-    fn analyze(&self, samples: &[f32], stride: usize) -> Vec<Complex32> {
-        let framing = self.enhancer.framing();
-        let hops = samples.chunks_exact(framing.hop() * stride);
-        let mut frames = vec![Complex32::ZERO; hops.len() * self.members.len() * framing.bins()];
-        let mut spectra = frames.chunks_exact_mut(framing.bins());
-        let (mut members, mut scratch) = (
-            vec![Channel::new(framing, 0); self.members.len()],
-            Vec::new(),
-        );
-        for hop in hops {
-            hop.clone_into(&mut scratch);
-            for ((channel, index), spectrum) in members
-                .iter_mut()
-                .zip(self.members.clone())
-                .zip(&mut spectra)
-            {
-                channel.exchange(&mut scratch[index..], stride, 0);
-                channel.analyze(spectrum);
-            }
+/// Shows `hear` each frame of the `members` of `samples`, apart from the stream.
+fn analyze(
+    framing: &Framing,
+    members: &Range<usize>,
+    samples: &[f32],
+    stride: usize,
+    mut hear: impl FnMut(&[Complex32]),
+) {
+    let mut channels = vec![Channel::new(framing, 0); members.len()];
+    let (mut frame, mut scratch) = (
+        vec![Complex32::ZERO; members.len() * framing.bins()],
+        Vec::new(),
+    );
+    for hop in samples.chunks_exact(framing.hop() * stride) {
+        hop.clone_into(&mut scratch);
+        let spectra = frame.chunks_exact_mut(framing.bins());
+        for ((channel, index), spectrum) in channels.iter_mut().zip(members.clone()).zip(spectra) {
+            channel.exchange(&mut scratch[index..], stride, 0);
+            channel.analyze(spectrum);
         }
-        frames
+        hear(&frame);
     }
 }

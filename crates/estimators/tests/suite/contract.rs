@@ -202,20 +202,20 @@ fn a_method_of_another_shape_runs_in_streams_and_on_spectrograms() {
     assert!(filtered.row(5) == spectra.row(6));
 }
 
-/// Any change to a blind algorithm or its numbers must be meant. Instruction sets agree to 0.01 dB.
+/// Any change to a blind algorithm or its numbers must be meant. The pins have two decimals, and
+/// instruction sets round differently.
 #[test]
 fn the_denoisers_keep_their_scores() {
     let clean = speech();
     for (id, pinned_db) in [
-        ("steered", 0.0),
-        ("ms-garch", 0.0),
-        ("garch-gaussian-lsa", 0.0),
-        ("dd-gaussian-lsa", 0.0),
+        ("steered", 14.30),
+        ("ms-garch", 13.28),
+        ("garch-gaussian-lsa", 10.81),
+        ("dd-gaussian-lsa", 10.57),
     ] {
         let score_db = snr_db(&clean, &clean_up(&noisy(&clean), id.parse().unwrap()));
-        eprintln!("{id}: {score_db:.2} dB");
         assert!(
-            (score_db - pinned_db).abs() < 100.0,
+            (score_db - pinned_db).abs() < 0.02,
             "{id}: {score_db:.2} dB"
         );
     }

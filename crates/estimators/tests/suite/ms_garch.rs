@@ -106,7 +106,8 @@ impl Evidence {
         let (band_snr, snr) = band_snrs(&gamma);
         let (comb, voicing) = self.harmonics(curves, &gamma);
         let (level, relative) = self.follow_level(curves, power);
-        let against_level = |log_power: f64| (log_power - level).clamp(-14.0, 5.0);
+        let against_level =
+            |power: f64, ln: fn(f64) -> f64| ln(power / level.exp()).clamp(-14.0, 5.0);
         let frame_power = 0.4 * (relative + 2.0);
         self.recent_voicing = self.recent_voicing.max(voicing);
         let of_frame = [
@@ -141,7 +142,7 @@ impl Evidence {
             ),
             (
                 "on_frame_noise",
-                0.4 * (against_level(mean(&noise[6..105]).ln()) + 4.0),
+                0.4 * (against_level(mean(&noise[6..105]), f64::ln) + 4.0),
             ),
         ];
         let of_bin = |bin: usize| {
@@ -154,7 +155,7 @@ impl Evidence {
                 ("on_lasting_band_snr", self.lasting_band_snr[bin]),
                 (
                     "on_missed_noise",
-                    (rough_ln(whole_noise[bin]) - rough_ln(noise[bin])).min(5.0),
+                    rough_ln(whole_noise[bin] / noise[bin]).min(5.0),
                 ),
                 ("on_band_snr", band_snr[bin]),
                 ("on_mean_band_snr", self.mean_band_snr[bin]),
@@ -166,11 +167,11 @@ impl Evidence {
                 ("on_comb", comb),
                 (
                     "on_power",
-                    0.4 * (against_level(rough_ln(power[bin])) + 4.0),
+                    0.4 * (against_level(power[bin], rough_ln) + 4.0),
                 ),
                 (
                     "on_noise",
-                    0.4 * (against_level(rough_ln(noise[bin])) + 5.0),
+                    0.4 * (against_level(noise[bin], rough_ln) + 5.0),
                 ),
                 ("on_voiced_band_snr", band_snr[bin].min(3.0) * voicing),
             ];

@@ -202,7 +202,7 @@ impl Evidence {
         level: f32,
         voicing: f32,
     ) {
-        let [least, most] = LOG_POWER_RANGE;
+        let ([least, most], inverse_level) = (LOG_POWER_RANGE, (-level).exp());
         for at in blocks(self.log_odds.len()) {
             let band_snr = load(simd, &self.snr.local_snr, at);
             let mut means = [band_snr; 2];
@@ -214,11 +214,12 @@ impl Evidence {
                 *mean = blend(band_snr, load(simd, means, at), load(simd, retention, at));
                 store(*mean, means, at);
             }
-            let power = (rough_ln(load(simd, &frame.power, at)) - level)
+            let tracked = load(simd, &estimates.tracked_noise, at);
+            // The rough logarithm's error depends on its argument, so that must be a ratio.
+            let power = rough_ln(load(simd, &frame.power, at) * inverse_level)
                 .max(least)
                 .min(most);
-            let log_noise = rough_ln(load(simd, &estimates.tracked_noise, at));
-            let noise = (log_noise - level).max(least).min(most);
+            let noise = rough_ln(tracked * inverse_level).max(least).min(most);
             let features = [
                 band_snr,
                 means[0],
@@ -229,7 +230,7 @@ impl Evidence {
                 (noise + 5.0) * 0.4,
                 band_snr.min(3.0) * voicing,
                 means[1],
-                (rough_ln(load(simd, &estimates.noise, at)) - log_noise).min(most),
+                rough_ln(load(simd, &estimates.noise, at) / tracked).min(most),
             ];
             let mut sum = load(simd, &self.log_odds, at);
             for (weights, feature) in self.on_bin.iter().zip(features) {
