@@ -12,8 +12,8 @@ use crate::{Error, Reader, Result};
 /// Extensions that mark a file as audio. Of several files with one stem, the first here leads.
 const EXTENSIONS: [&str; 29] = [
     "wav", "flac", "sph", "nist", "wv1", "wv2", "m4a", "ogg", "oga", "mp3", "aac", "opus", "aif",
-    "aiff", "aifc", "bwf", "rf64", "w64", "caf", "m4b", "amr", "wma", "mp4", "m4v", "mov", "3gp", "3g2",
-    "webm", "mkv",
+    "aiff", "aifc", "bwf", "rf64", "w64", "caf", "m4b", "amr", "wma", "mp4", "m4v", "mov", "3gp",
+    "3g2", "webm", "mkv",
 ];
 
 /// One recording of a corpus.
